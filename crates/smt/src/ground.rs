@@ -1,0 +1,277 @@
+//! Makes a formula quantifier-free. Each quantifier becomes a plain boolean, tied to some of its instances and to a
+//! witness; each application gets its function's axiom. Only true facts are added, so `unsat` carries over.
+
+use crate::arith::Poly;
+use crate::func::{Content, Func, hole};
+use crate::logic::{any, forall};
+use crate::term::{Op, Sort, Term};
+use dashu_base::{Sign, UnsignedAbs};
+use dashu_int::IBig;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+/// Instances for one round of depth. More would cost the solver more than they give.
+const INSTANCES_PER_ROUND: usize = 1500;
+const PAIR_LIMIT: usize = 120;
+
+/// An argument of the form `scale * variable + offset`.
+pub(crate) struct Pattern {
+    slot: Slot,
+    pub scale: IBig,
+    pub offset: Term,
+}
+
+/// A function and the position of an argument.
+type Slot = (Func, usize);
+
+struct Universal {
+    term: Term,
+    patterns: Vec<Pattern>,
+}
+
+#[derive(Default)]
+pub(crate) struct Ground {
+    pub facts: IndexSet<Term, FxBuildHasher>,
+    /// Whether some quantifier or axiom was met, so that going deeper could help.
+    pub is_partial: bool,
+    seen: FxHashSet<(Term, bool)>,
+    universals: Vec<Universal>,
+    arguments: FxHashMap<Slot, IndexSet<Term, FxBuildHasher>>,
+    witnesses: Vec<Term>,
+    unfolded: FxHashSet<Term>,
+    waiting: Vec<Term>,
+    folds: Vec<(Term, Content)>,
+    paired: usize,
+    pairs: usize,
+    instances: FxHashSet<(Term, Term)>,
+}
+
+impl Ground {
+    pub fn new(formula: Term, depth: u32) -> Ground {
+        let mut ground = Ground::default();
+        ground.add(formula);
+        for round in 0..=depth {
+            for application in std::mem::take(&mut ground.waiting) {
+                let node = application.node();
+                let Op::App(func) = node.op else { continue };
+                if let Some(axiom) = func.axiom_at(&node.args) {
+                    ground.is_partial = true;
+                    ground.add(axiom);
+                }
+            }
+            if round < depth {
+                if round + 1 < depth {
+                    ground.pair_folds();
+                }
+                ground.instantiate();
+            }
+        }
+        ground
+    }
+
+    fn add(&mut self, fact: Term) {
+        if !fact.is_true() && self.facts.insert(fact) {
+            self.visit(fact, true);
+        }
+    }
+
+    /// `wanted` is the truth value that would help to satisfy the formula.
+    fn visit(&mut self, term: Term, wanted: bool) {
+        let node = term.node();
+        if node.args.is_empty() || !self.seen.insert((term, wanted || node.sort != Sort::Bool)) {
+            return;
+        }
+        match node.op {
+            Op::Not => self.visit(node.args[0], !wanted),
+            Op::And => node.args.iter().for_each(|arg| self.visit(*arg, wanted)),
+            Op::Lemma => {
+                self.visit(node.args[0], wanted);
+                self.add(node.args[1]);
+            }
+            Op::Ite => {
+                self.visit(node.args[0], true);
+                self.visit(node.args[0], false);
+                node.args[1..].iter().for_each(|arg| self.visit(*arg, wanted));
+            }
+            Op::Forall(_) if wanted => self.register(term),
+            Op::Forall(_) => {
+                self.is_partial = true;
+                let witness = self.witness();
+                self.add(term | (term.covers(witness) & !term.instance(witness)));
+            }
+            _ => {
+                for arg in &node.args {
+                    self.visit(*arg, true);
+                    self.visit(*arg, false);
+                }
+                if let Op::App(func) = node.op
+                    && self.unfolded.insert(term)
+                {
+                    for (position, arg) in node.args.iter().enumerate() {
+                        self.arguments.entry((func, position)).or_default().insert(*arg);
+                    }
+                    self.waiting.push(term);
+                    self.folds.extend(func.content_at(&node.args).map(|content| (term, content)));
+                }
+            }
+        }
+    }
+
+    fn witness(&mut self) -> Term {
+        self.witnesses.push(Term::var(Sort::Int));
+        self.witnesses[self.witnesses.len() - 1]
+    }
+
+    fn register(&mut self, term: Term) {
+        self.is_partial = true;
+        let (low, high, body, local) = term.open();
+        self.universals.push(Universal { term, patterns: patterns(body, local) });
+        for conjunct in body.conjuncts().into_iter().filter(|_| !low.is_true()) {
+            if let Some(chained) = chain(conjunct, local, low, high) {
+                self.add(term.implies(chained));
+            }
+        }
+    }
+
+    /// Two folds of one family differ only if their elements do.
+    fn pair_folds(&mut self) {
+        let end = self.folds.len();
+        for later in std::mem::replace(&mut self.paired, end)..end {
+            for earlier in 0..later {
+                let ((a, first), (b, second)) = (self.folds[earlier], self.folds[later]);
+                let same_length = first.length.equals(second.length);
+                let comparable = first.family == second.family && first.element.sort() == second.element.sort() && a.sort() == b.sort();
+                if !comparable || first.element == second.element && a.node().op == b.node().op || same_length.is_false() || self.pairs >= PAIR_LIMIT {
+                    continue;
+                }
+                self.pairs += 1;
+                let at = self.witness();
+                let differ = !first.element.replace(hole(), at).equals(second.element.replace(hole(), at));
+                self.add(any([a.equals(b), !same_length, at.between(0, first.length) & differ]));
+            }
+        }
+    }
+
+    fn values_for(&self, universal: &Universal) -> Vec<Term> {
+        let node = universal.term.node();
+        let mut values = Vec::new();
+        for pattern in &universal.patterns {
+            for argument in self.arguments.get(&pattern.slot).into_iter().flatten() {
+                let scaled = (*argument - pattern.offset) * Term::int(pattern.scale.signum());
+                values.push(scaled.quotient(&pattern.scale.clone().unsigned_abs().into()));
+            }
+        }
+        if universal.patterns.is_empty() {
+            values.extend(&self.witnesses);
+        }
+        if (values.is_empty() || universal.patterns.is_empty()) && !node.args[0].is_true() {
+            values.extend([node.args[0], node.args[1] - 1]);
+        }
+        values
+    }
+
+    fn instantiate(&mut self) {
+        let mut budget = INSTANCES_PER_ROUND;
+        let mut next = 0;
+        let known = std::mem::take(&mut self.arguments);
+        let witnesses = self.witnesses.len();
+        // Inner quantifiers that an instance uncovers get their turn in the same round, on the same terms.
+        while next < self.universals.len() && budget > 0 {
+            let fresh = std::mem::replace(&mut self.arguments, known.clone());
+            let newer = self.witnesses.split_off(witnesses);
+            let batch: Vec<(Term, Vec<Term>)> = self.universals[next..].iter().map(|u| (u.term, self.values_for(u))).collect();
+            next = self.universals.len();
+            self.arguments = fresh;
+            self.witnesses.extend(newer);
+            // Oldest terms first for every quantifier, so that none uses up the budget alone.
+            for rank in 0..batch.iter().map(|(_, values)| values.len()).max().unwrap_or(0) {
+                for (term, value) in batch.iter().filter_map(|(term, values)| Some((*term, *values.get(rank)?))) {
+                    if budget > 0 && self.instances.insert((term, value)) {
+                        let in_range = term.covers(value);
+                        if !in_range.is_false() {
+                            budget -= 1;
+                            self.add((term & in_range).implies(term.instance(value)));
+                        }
+                    }
+                }
+            }
+        }
+        let fresh = std::mem::replace(&mut self.arguments, known);
+        for (slot, values) in fresh {
+            self.arguments.entry(slot).or_default().extend(values);
+        }
+    }
+}
+
+pub(crate) fn patterns(body: Term, local: Term) -> Vec<Pattern> {
+    let mut found = Vec::new();
+    find_patterns(body, local, &mut Vec::new(), &mut FxHashSet::default(), &mut found);
+    found
+}
+
+fn find_patterns(term: Term, local: Term, inner: &mut Vec<Term>, seen: &mut FxHashSet<Term>, found: &mut Vec<Pattern>) {
+    let node = term.node();
+    if !node.has_placeholder || term < local || !seen.insert(term) {
+        return;
+    }
+    if let Op::Forall(_) = node.op {
+        let (low, high, body, own) = term.open();
+        inner.push(own);
+        return [low, high, body].into_iter().for_each(|part| find_patterns(part, local, inner, seen, found));
+    }
+    if let Op::App(func) = node.op {
+        for (position, arg) in node.args.iter().enumerate().filter(|(_, arg)| arg.sort() == Sort::Int) {
+            for (scale, offset) in linear_forms(*arg, local, 3) {
+                let slot = (func, position);
+                let is_new = !found.iter().any(|known| known.slot == slot && known.scale == scale && known.offset == offset);
+                if is_new && !inner.iter().any(|own| offset.mentions(*own)) {
+                    found.push(Pattern { slot, scale, offset });
+                }
+            }
+        }
+    }
+    node.args.iter().for_each(|arg| find_patterns(*arg, local, inner, seen, found));
+}
+
+/// The ways to read `term` as `scale * local + offset`, looking into conditionals.
+fn linear_forms(term: Term, local: Term, depth: u32) -> Vec<(IBig, Term)> {
+    let poly = Poly::of(term);
+    let open: Vec<_> = poly.terms.iter().filter(|(monomial, _)| monomial.mentions(local)).collect();
+    let [(monomial, factor)] = open[..] else { return Vec::new() };
+    let rest = term - *monomial * Term::int(factor.floor());
+    match monomial.as_ite() {
+        _ if *monomial == local => vec![(factor.floor(), rest)],
+        // A negative index wraps in the first branch; reading it as the plain one is nearly always right.
+        Some((_, _, otherwise)) if depth > 0 && otherwise.mentions(local) => linear_forms(rest + otherwise * Term::int(factor.floor()), local, depth - 1),
+        Some((_, then, _)) if depth > 0 => linear_forms(rest + then * Term::int(factor.floor()), local, depth - 1),
+        _ => Vec::new(),
+    }
+}
+
+/// From "each element relates to the next" by a transitive relation, "each relates to all later ones".
+/// No finite set of instances gives this: it takes induction.
+fn chain(step: Term, local: Term, low: Term, high: Term) -> Option<Term> {
+    let atom = step.negated().unwrap_or(step);
+    let node = atom.node();
+    let (left, right) = match node.op {
+        Op::FLe if atom == step || !node.args[0].range().nan && !node.args[1].range().nan => (node.args[0], node.args[1]),
+        Op::Le | Op::Eq if node.sort == Sort::Bool && node.args[0].sort() == Sort::Int => {
+            let poly = Poly::of(node.args[0]);
+            let limit = node.args[1].as_i64()?;
+            let transitive = if node.op == Op::Eq { atom == step && limit == 0 } else { limit == 0 || limit == -1 };
+            let positive = poly.part(|_, factor| factor.sign() == Sign::Positive);
+            transitive.then_some((positive, positive - node.args[0]))?
+        }
+        _ => return None,
+    };
+    let next = |term: Term| term.replace(local, local + 1);
+    let (element, forward) = [(left, right, true), (right, left, false)].into_iter().find(|(a, b, _)| a.mentions(local) && next(*a) == *b).map(|(a, _, forward)| (a, forward))?;
+    Some(forall(low, high, |i| {
+        forall(i + 1, high + 1, |j| {
+            let (earlier, later) = (element.replace(local, i), element.replace(local, j));
+            let (a, b) = if forward { (earlier, later) } else { (later, earlier) };
+            let related = if node.op == Op::FLe { a.float_le(b) } else { atom.rebuild(&[a - b, node.args[1]]) };
+            if atom == step { related } else { !related }
+        })
+    }))
+}
