@@ -1,0 +1,39 @@
+//! The jobs that a worker runs, from JSON to JSON.
+
+use crate::host::Host;
+use crate::verify;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use smt::SolverError;
+
+#[derive(Debug)]
+pub enum JobError {
+    /// The host loads the solver and runs the job again.
+    NeedsSolver,
+    Failed(String),
+}
+
+impl From<SolverError> for JobError {
+    fn from(error: SolverError) -> JobError {
+        match error {
+            SolverError::NotLoaded => JobError::NeedsSolver,
+            SolverError::Failed(message) => JobError::Failed(message),
+        }
+    }
+}
+
+/// Reads a job's input, does `work` and writes its output.
+pub fn serve<I: DeserializeOwned, O: Serialize, E: Into<JobError>>(input: &str, work: impl FnOnce(I) -> Result<O, E>) -> Result<String, JobError> {
+    let malformed = |error: serde_json::Error| JobError::Failed(error.to_string());
+    let output = work(serde_json::from_str(input).map_err(malformed)?).map_err(Into::into)?;
+    serde_json::to_string(&output).map_err(malformed)
+}
+
+/// A kind is a family's name, and maybe a dot and one of its jobs.
+pub fn run(kind: &str, input: &str, host: Host) -> Result<String, JobError> {
+    smt::scope(|| match kind.split_once('.').map_or(kind, |(family, _)| family) {
+        "verify" => serve(input, |request| verify::verify(request, host)),
+        "encode" => serve(input, verify::encode_method),
+        _ => Err(JobError::Failed(format!("there is no job `{kind}`"))),
+    })
+}

@@ -1,0 +1,26 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { EXIT } from "./io.js";
+import * as verify from "./verify.js";
+
+/** Set by the build. */
+declare const VERSION: string;
+
+const program = new Command("proviso")
+  .description("Proves AI-written Python correct, or shows the input that breaks it.")
+  .version(VERSION)
+  .enablePositionalOptions()
+  .exitOverride()
+  .addHelpText(
+    "afterAll",
+    "\nExit codes: 0 proved or compliant, 1 refuted or violated, 2 bad usage or input, 3 undecided.",
+  );
+for (const command of [verify]) command.register(program);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  // Commander has printed its own message.
+  if (!(error instanceof CommanderError)) console.error(`proviso: ${error instanceof Error ? error.message : error}`);
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.passed : EXIT.usage;
+}
