@@ -1,3 +1,10 @@
 export type { JobOptions } from "./engine/pool.js";
+export * from "./gate/index.js";
 export type { Counterexample, Diagnostic, Property, Spec, VerifyResult, VerifyStatus } from "./generated/core.js";
+export * from "./llm.js";
+export * from "./policy/index.js";
+export * from "./problems.js";
+export * from "./project.js";
+export * from "./repair.js";
+export * from "./synthesize.js";
 export * from "./verify.js";

@@ -147,7 +147,10 @@ pub enum Method {
 impl Method {
     pub fn mutates(self) -> bool {
         use Method::*;
-        matches!(self, Append | Extend | Insert | Pop | Remove | Clear | Reverse | Sort | Add | Discard | Update | SetDefault)
+        matches!(
+            self,
+            Append | Extend | Insert | Pop | Remove | Clear | Reverse | Sort | Add | Discard | Update | SetDefault
+        )
     }
 }
 

@@ -71,7 +71,10 @@ impl Runner<'_> {
         let (mut run, is_variable) = self.run_variant(calls, 0, None);
         let fails = |variant| matches!(self.run_variant(calls, variant, None).0.outcome, Outcome::Failed(_));
         if is_variable && matches!(run.outcome, Outcome::Failed(_)) && !(1..VARIANTS).all(fails) {
-            run.outcome = Outcome::Unsure(Stop::Unsupported("a result that depends on set order or on the platform's rounding"), None);
+            run.outcome = Outcome::Unsure(
+                Stop::Unsupported("a result that depends on set order or on the platform's rounding"),
+                None,
+            );
         }
         run
     }
@@ -86,7 +89,16 @@ impl Runner<'_> {
         machine.variant = variant;
         machine.observer = observer.map(|observer| observer as &mut dyn Observer);
         let instance = self.task.class.map(|class| Value::object(Some(class), Vec::new()));
-        let mut run = Run { outcome: Outcome::Passed, call: 0, before: Vec::new(), after: Vec::new(), result: None, is_admitted: false, is_exact: true, steps: 0 };
+        let mut run = Run {
+            outcome: Outcome::Passed,
+            call: 0,
+            before: Vec::new(),
+            after: Vec::new(),
+            result: None,
+            is_admitted: false,
+            is_exact: true,
+            steps: 0,
+        };
         for (index, call) in calls.iter().enumerate() {
             run.call = index;
             run.before = instance.iter().map(Value::snapshot).chain(call.args.iter().cloned()).collect();
@@ -134,7 +146,9 @@ fn judge(machine: &mut Machine, entry: &Entry, run: &mut Run) -> Outcome {
         return failed(Cause::Raised(exception), raised_at);
     }
     let mut doubt = None;
-    for (index, property) in entry.ensures.iter().enumerate().filter(|(_, property)| result.is_ok() || property.survives_exceptions) {
+    for (index, property) in
+        entry.ensures.iter().enumerate().filter(|(_, property)| result.is_ok() || property.survives_exceptions)
+    {
         match machine.holds(&property.clause, |source| input(source, result.as_ref().unwrap_or(&Value::Unbound))) {
             Ok(true) => {}
             Ok(false) => return failed(Cause::Property(index, None), None),

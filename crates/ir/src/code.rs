@@ -118,7 +118,11 @@ pub enum Head {
     While(Expr),
     /// `position` is a ghost for invariants: the next value of a range or of an enumeration's index, or else the
     /// number of items done.
-    For { target: Target, iter: Iter, position: Slot },
+    For {
+        target: Target,
+        iter: Iter,
+        position: Slot,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -262,7 +266,10 @@ impl Expr {
 
 impl Program {
     pub fn text(&self, span: Span) -> &str {
-        self.sources.get(span.source as usize).and_then(|source| source.text.get(span.start as usize..span.end as usize)).unwrap_or("")
+        self.sources
+            .get(span.source as usize)
+            .and_then(|source| source.text.get(span.start as usize..span.end as usize))
+            .unwrap_or("")
     }
 
     /// Counted from 1.
@@ -284,7 +291,12 @@ impl Class {
 
 impl Function {
     /// Puts a call's arguments in the order of the parameters. Nothing if Python would raise a TypeError.
-    pub fn arrange<T>(&self, mut values: Vec<T>, keywords: &[Name], mut default: impl FnMut(usize) -> T) -> Option<Vec<T>> {
+    pub fn arrange<T>(
+        &self,
+        mut values: Vec<T>,
+        keywords: &[Name],
+        mut default: impl FnMut(usize) -> T,
+    ) -> Option<Vec<T>> {
         let named = values.split_off(values.len() - keywords.len());
         if values.len() > self.params.iter().filter(|param| param.by_position).count() {
             return None;
@@ -300,6 +312,10 @@ impl Function {
                 return None;
             }
         }
-        slots.into_iter().zip(&self.params).map(|(slot, param)| slot.or_else(|| param.default.map(&mut default))).collect()
+        slots
+            .into_iter()
+            .zip(&self.params)
+            .map(|(slot, param)| slot.or_else(|| param.default.map(&mut default)))
+            .collect()
     }
 }

@@ -52,16 +52,21 @@ impl Value {
             Value::Int(int) => int.to_string(),
             Value::Float(value) => float(*value),
             Value::Str(text) => quoted(text),
-            Value::Enum(class, member) => format!("{}.{}", program.classes[*class].name, program.classes[*class].members[*member].0),
+            Value::Enum(class, member) => {
+                format!("{}.{}", program.classes[*class].name, program.classes[*class].members[*member].0)
+            }
             _ if depth == 0 => "...".into(),
             Value::Tuple(items) => format!("({}{})", parts().join(", "), if items.len() == 1 { "," } else { "" }),
             Value::List(_) => format!("[{}]", parts().join(", ")),
             Value::Set(_) if self.size() == Some(0) => "set()".into(),
             Value::Set(_) => format!("{{{}}}", parts().join(", ")),
-            Value::Dict(_) => format!("{{{}}}", parts().chunks(2).map(|pair| pair.join(": ")).collect::<Vec<_>>().join(", ")),
+            Value::Dict(_) => {
+                format!("{{{}}}", parts().chunks(2).map(|pair| pair.join(": ")).collect::<Vec<_>>().join(", "))
+            }
             Value::Object(object) => {
                 let object = object.borrow();
-                let fields: Vec<String> = object.fields.iter().zip(parts()).map(|((name, _), value)| format!("{name}={value}")).collect();
+                let fields: Vec<String> =
+                    object.fields.iter().zip(parts()).map(|((name, _), value)| format!("{name}={value}")).collect();
                 format!("{}({})", object.class.map_or("State", |class| &program.classes[class].name), fields.join(", "))
             }
         }
@@ -78,7 +83,11 @@ impl Value {
     }
 
     pub(crate) fn exact_repr(&self, program: &Program) -> Eval<String> {
-        if self.prints_exactly(NESTING_LIMIT / 4) { Ok(self.repr(program)) } else { Err(unsupported("printing this value")) }
+        if self.prints_exactly(NESTING_LIMIT / 4) {
+            Ok(self.repr(program))
+        } else {
+            Err(unsupported("printing this value"))
+        }
     }
 
     pub(crate) fn exact_str(&self, program: &Program) -> Eval<String> {
@@ -91,8 +100,11 @@ impl Value {
             return self.exact_str(program);
         }
         let (size, kind) = spec.split_at(spec.trim_end_matches(char::is_alphabetic).len());
-        let (width, precision) = size.split_once('.').map_or((size, None), |(width, precision)| (width, Some(precision)));
-        let number = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit()).then(|| text.parse::<u8>().ok().map(usize::from)).flatten();
+        let (width, precision) =
+            size.split_once('.').map_or((size, None), |(width, precision)| (width, Some(precision)));
+        let number = |text: &str| {
+            text.bytes().all(|byte| byte.is_ascii_digit()).then(|| text.parse::<u8>().ok().map(usize::from)).flatten()
+        };
         let body = match (self, kind, precision.map(number)) {
             (Value::Int(_), "" | "d", None) => self.exact_repr(program)?,
             (Value::Int(int), "b", None) => format!("{int:b}"),
@@ -105,7 +117,9 @@ impl Value {
         match number(width) {
             None if width.is_empty() => Ok(body),
             None => Err(unsupported("this format specification")),
-            Some(total) if width.starts_with('0') => Ok(format!("{sign}{digits:0>width$}", width = total.saturating_sub(sign.len()))),
+            Some(total) if width.starts_with('0') => {
+                Ok(format!("{sign}{digits:0>width$}", width = total.saturating_sub(sign.len())))
+            }
             Some(total) => Ok(format!("{body:>total$}")),
         }
     }

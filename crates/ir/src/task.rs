@@ -93,7 +93,9 @@ impl Type {
     /// The union of `options`, flat and without repeats.
     pub fn union(options: impl IntoIterator<Item = Type>) -> Type {
         let mut flat = Vec::new();
-        for option in options.into_iter().flat_map(|option| if let Type::Union(inner) = option { inner } else { vec![option] }) {
+        for option in
+            options.into_iter().flat_map(|option| if let Type::Union(inner) = option { inner } else { vec![option] })
+        {
             if !flat.contains(&option) {
                 flat.push(option);
             }
@@ -119,7 +121,9 @@ impl Type {
 
     /// As an annotation.
     pub fn show(&self, program: &Program) -> String {
-        let list = |parts: &[Type], separator: &str| parts.iter().map(|part| part.show(program)).collect::<Vec<_>>().join(separator);
+        let list = |parts: &[Type], separator: &str| {
+            parts.iter().map(|part| part.show(program)).collect::<Vec<_>>().join(separator)
+        };
         match self {
             Type::List(item) => format!("list[{}]", item.show(program)),
             Type::Set(item) => format!("set[{}]", item.show(program)),

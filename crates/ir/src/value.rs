@@ -227,7 +227,12 @@ impl Value {
             (Value::Float(a), Value::Float(b)) => a.to_bits() == b.to_bits(),
             (Value::Str(a), Value::Str(b)) => a == b,
             (Value::Enum(a, i), Value::Enum(b, j)) => (a, i) == (b, j),
-            _ if depth == 0 || std::mem::discriminant(self) != std::mem::discriminant(other) || self.size() != other.size() => false,
+            _ if depth == 0
+                || std::mem::discriminant(self) != std::mem::discriminant(other)
+                || self.size() != other.size() =>
+            {
+                false
+            }
             _ => {
                 let (left, right) = (self.parts(), other.parts());
                 left.len() == right.len() && left.iter().zip(&right).all(|(a, b)| a.is_same_to_depth(b, depth - 1))

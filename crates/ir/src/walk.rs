@@ -29,8 +29,16 @@ impl<'a> Node<'a> {
     /// The slot that this node itself assigns.
     pub fn assigns(self) -> Option<usize> {
         match self {
-            Node::Target(Target::Local(slot)) | Node::Loop(Loop { head: Head::For { position: slot, .. }, .. }) => Some(*slot),
-            Node::Expr(expr) => if let ExprKind::Bind(slot, _) = *expr.kind { Some(slot) } else { None },
+            Node::Target(Target::Local(slot)) | Node::Loop(Loop { head: Head::For { position: slot, .. }, .. }) => {
+                Some(*slot)
+            }
+            Node::Expr(expr) => {
+                if let ExprKind::Bind(slot, _) = *expr.kind {
+                    Some(slot)
+                } else {
+                    None
+                }
+            }
             _ => None,
         }
     }
@@ -51,7 +59,9 @@ impl<'a> Node<'a> {
                 StmtKind::Assign(targets, value) => [E(value)].into_iter().chain(targets.iter().map(T)).collect(),
                 StmtKind::Update(target, _, value) => vec![T(target), E(value)],
                 StmtKind::Delete(base, key) => vec![E(base), E(key)],
-                StmtKind::If(branches, orelse) => branches.iter().flat_map(|(test, body)| [E(test), B(body)]).chain([B(orelse)]).collect(),
+                StmtKind::If(branches, orelse) => {
+                    branches.iter().flat_map(|(test, body)| [E(test), B(body)]).chain([B(orelse)]).collect()
+                }
                 StmtKind::Loop(looped) => vec![Node::Loop(looped), B(&looped.orelse)],
                 StmtKind::Raise(_, args) => each(args).collect(),
                 StmtKind::Try(tried) => {
@@ -82,15 +92,24 @@ impl<'a> Node<'a> {
                 ExprKind::Const(_) | ExprKind::Local(_) | ExprKind::Capture(_) | ExprKind::Global(_) => Vec::new(),
                 ExprKind::Bind(_, value) | ExprKind::Not(value) | ExprKind::Attribute(value, _) => vec![E(value)],
                 ExprKind::Binary(_, left, right) | ExprKind::Item(left, right) => vec![E(left), E(right)],
-                ExprKind::Compare(first, rest) => [E(first)].into_iter().chain(rest.iter().map(|(_, next)| E(next))).collect(),
-                ExprKind::And(parts) | ExprKind::Or(parts) | ExprKind::Tuple(parts) | ExprKind::List(parts) | ExprKind::Builtin(_, parts) => each(parts).collect(),
+                ExprKind::Compare(first, rest) => {
+                    [E(first)].into_iter().chain(rest.iter().map(|(_, next)| E(next))).collect()
+                }
+                ExprKind::And(parts)
+                | ExprKind::Or(parts)
+                | ExprKind::Tuple(parts)
+                | ExprKind::List(parts)
+                | ExprKind::Builtin(_, parts) => each(parts).collect(),
                 ExprKind::If(test, then, otherwise) => vec![E(test), E(then), E(otherwise)],
                 ExprKind::Dict(pairs) => pairs.iter().flat_map(|(key, value)| [E(key), E(value)]).collect(),
                 ExprKind::Slice(base, bounds) => [E(base)].into_iter().chain(each(bounds)).collect(),
                 ExprKind::Call(_, args) | ExprKind::New(_, args) => each(&args.values).collect(),
                 ExprKind::Method(receiver, _, _, args) => [E(receiver)].into_iter().chain(each(&args.values)).collect(),
                 ExprKind::Comprehension(comprehension) => {
-                    let levels = comprehension.levels.iter().flat_map(|level| [I(&level.iter), T(&level.target)].into_iter().chain(each(&level.filters)));
+                    let levels = comprehension
+                        .levels
+                        .iter()
+                        .flat_map(|level| [I(&level.iter), T(&level.target)].into_iter().chain(each(&level.filters)));
                     levels.chain([E(&comprehension.element)]).collect()
                 }
             },

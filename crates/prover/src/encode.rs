@@ -20,7 +20,10 @@ pub enum Goal {
     Modelled(&'static str),
     /// The unrolling is long enough.
     Unwinds,
-    Invariant { index: usize, is_initial: bool },
+    Invariant {
+        index: usize,
+        is_initial: bool,
+    },
     /// The loop ends, by the plan's measure at this position.
     Ends(Option<usize>),
     /// A recursive call returns, within CPython's depth limit.
@@ -76,7 +79,8 @@ struct Encoder<'a> {
 pub fn encode(task: &Task, plan: &Plan) -> Encoding {
     let mut executor = Executor::new(&task.program, plan);
     let mut encoder = Encoder { task, calls: Vec::new(), precondition: Term::bool(true), is_precondition_exact: true };
-    let instance: Vec<Sym> = task.class.iter().map(|class| executor.name(&Sym::Object(Some(*class), Vec::new()))).collect();
+    let instance: Vec<Sym> =
+        task.class.iter().map(|class| executor.name(&Sym::Object(Some(*class), Vec::new()))).collect();
     executor.state.locals = Rc::new(instance);
     encoder.call(&mut executor, 0);
     match plan.loops {
@@ -89,12 +93,24 @@ pub fn encode(task: &Task, plan: &Plan) -> Encoding {
     }
     let mut obligations = executor.obligations;
     if let Some(span) = executor.inner_change.filter(|_| executor.inner_sharing) {
-        obligations.push(Obligation { goal: Goal::Modelled("changing an object inside a container while such objects may be shared"), span, fails: Term::bool(true) });
+        obligations.push(Obligation {
+            goal: Goal::Modelled("changing an object inside a container while such objects may be shared"),
+            span,
+            fails: Term::bool(true),
+        });
     }
     obligations.iter_mut().for_each(|obligation| obligation.fails = obligation.fails & executor.proved);
     obligations.extend(executor.inductions);
     let Encoder { calls, precondition, is_precondition_exact, .. } = encoder;
-    Encoding { obligations, precondition, loops: executor.sites, recursive: executor.summaries.into_keys().collect(), switches: executor.switches, calls, is_precondition_exact }
+    Encoding {
+        obligations,
+        precondition,
+        loops: executor.sites,
+        recursive: executor.summaries.into_keys().collect(),
+        switches: executor.switches,
+        calls,
+        is_precondition_exact,
+    }
 }
 
 /// The unknowns in `value` that a precondition may bound.
@@ -127,11 +143,14 @@ impl Encoder<'_> {
         let lengths = executor.plan.length.map_or(LENGTH, |length| Range::new(0.0, length as f64));
         let fresh = Fresh { floats: Range::FINITE, lengths, ..executor.fresh() };
         let args: Vec<Sym> = entry.inputs(self.task).iter().map(|(_, kind)| fresh.like(&example(kind), &[])).collect();
-        let values: Vec<Sym> = executor.state.locals.iter().cloned().chain(args.iter().map(crate::heap::shared)).collect();
+        let values: Vec<Sym> =
+            executor.state.locals.iter().cloned().chain(args.iter().map(crate::heap::shared)).collect();
         let (facts, obligations) = (executor.facts, executor.obligations.len());
         let before = executor.state.clone();
         for property in &entry.requires {
-            let holds = self.judge(executor, property, &|input| if let Input::Now(slot) | Input::Old(slot) = input { values[slot].clone() } else { Sym::Opaque });
+            let holds = self.judge(executor, property, &|input| {
+                if let Input::Now(slot) | Input::Old(slot) = input { values[slot].clone() } else { Sym::Opaque }
+            });
             executor.state = executor.state.under(holds);
         }
         let is_plain = executor.facts == facts;
@@ -186,7 +205,12 @@ impl Encoder<'_> {
         }
         let exits = executor.exits.split_off(mark);
         let mut check = |executor: &mut Executor, result: Option<&Sym>| {
-            for (position, property) in entry.ensures.iter().enumerate().filter(|(_, property)| result.is_some() || property.survives_exceptions) {
+            for (position, property) in entry
+                .ensures
+                .iter()
+                .enumerate()
+                .filter(|(_, property)| result.is_some() || property.survives_exceptions)
+            {
                 let input = |input| match input {
                     Input::Now(slot) => now[slot].clone(),
                     Input::Old(slot) | Input::Entry(slot) => old[slot].clone(),

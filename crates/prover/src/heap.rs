@@ -84,7 +84,8 @@ impl State {
             return (if is_first { self } else { other }, Term::bool(is_first));
         }
         let (first, second) = (self.path.conjuncts(), other.path.conjuncts());
-        let (common, first): (Vec<Term>, Vec<Term>) = first.into_iter().partition(|part| second.binary_search(part).is_ok());
+        let (common, first): (Vec<Term>, Vec<Term>) =
+            first.into_iter().partition(|part| second.binary_search(part).is_ok());
         let second: Vec<Term> = second.into_iter().filter(|part| common.binary_search(part).is_err()).collect();
         let (in_first, in_second) = (all(first.iter().copied()), all(second.iter().copied()));
         // A test that one path passed and the other failed says it most plainly.
@@ -92,11 +93,16 @@ impl State {
         let test = test.unwrap_or(if first.len() <= second.len() { in_first } else { !in_second });
         let mut state = State { path: all(common) & (in_first | in_second), ..self };
         if !Rc::ptr_eq(&state.locals, &other.locals) {
-            state.locals = Rc::new(state.locals.iter().zip(other.locals.iter()).map(|(a, b)| Sym::choose(test, a, b)).collect());
+            state.locals =
+                Rc::new(state.locals.iter().zip(other.locals.iter()).map(|(a, b)| Sym::choose(test, a, b)).collect());
         }
         if !Rc::ptr_eq(&state.heap, &other.heap) {
             for (id, b) in other.heap.iter() {
-                let merged = |a: &Cell| Cell { value: Sym::choose(test, &a.value, &b.value), is_frozen: a.is_frozen || b.is_frozen, names: a.names.max(b.names) };
+                let merged = |a: &Cell| Cell {
+                    value: Sym::choose(test, &a.value, &b.value),
+                    is_frozen: a.is_frozen || b.is_frozen,
+                    names: a.names.max(b.names),
+                };
                 let cell = state.heap.get(id).map_or_else(|| b.clone(), merged);
                 *state.cell(*id) = cell;
             }
@@ -106,7 +112,8 @@ impl State {
 
     /// Whether every object of `earlier` still has the value that it had there.
     pub fn keeps(&self, earlier: &State) -> bool {
-        Rc::ptr_eq(&self.heap, &earlier.heap) || earlier.heap.iter().all(|(id, cell)| self.heap.get(id).is_none_or(|now| now.value == cell.value))
+        Rc::ptr_eq(&self.heap, &earlier.heap)
+            || earlier.heap.iter().all(|(id, cell)| self.heap.get(id).is_none_or(|now| now.value == cell.value))
     }
 }
 

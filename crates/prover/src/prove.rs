@@ -37,8 +37,13 @@ impl Prover<'_> {
         let mut last: Option<(Effort, bool, bool)> = None;
         for effort in self.budget.efforts {
             // After a model, more of the same is no use: only what the last query left out can help.
-            let could_help = |(last, is_partial, has_floats): (Effort, bool, bool)| is_partial && effort.depth > last.depth || has_floats && effort.floats != last.floats;
-            if formula.is_false() || last.is_some_and(|last| !could_help(last)) || effort.floats == Floats::Exact && !formula.has_floats() {
+            let could_help = |(last, is_partial, has_floats): (Effort, bool, bool)| {
+                is_partial && effort.depth > last.depth || has_floats && effort.floats != last.floats
+            };
+            if formula.is_false()
+                || last.is_some_and(|last| !could_help(last))
+                || effort.floats == Floats::Exact && !formula.has_floats()
+            {
                 continue;
             }
             if !(self.budget.has_time)() {
@@ -60,22 +65,31 @@ impl Prover<'_> {
 
     /// Checks every obligation of `plan` afresh. `is_failure` may end the attempt by confirming a counterexample.
     pub fn prove(&self, plan: &Plan, is_failure: &mut dyn FnMut(&[Call]) -> bool) -> Result<Verdict, SolverError> {
-        assert!(!plan.is_tentative && plan.length.is_none() && plan.pinned.is_none(), "a plan for search proves nothing");
+        assert!(
+            !plan.is_tentative && plan.length.is_none() && plan.pinned.is_none(),
+            "a plan for search proves nothing"
+        );
         let encoding = encode(self.task, plan);
         Ok(self.discharge(&encoding, is_failure)?.map_or(Verdict::Proved(Proof(())), Verdict::Open))
     }
 
     /// The first obligation that stays open, if any.
-    fn discharge(&self, encoding: &Encoding, is_failure: &mut dyn FnMut(&[Call]) -> bool) -> Result<Option<Obligation>, SolverError> {
+    fn discharge(
+        &self,
+        encoding: &Encoding,
+        is_failure: &mut dyn FnMut(&[Call]) -> bool,
+    ) -> Result<Option<Obligation>, SolverError> {
         let is_refuted = std::cell::Cell::new(false);
         let mut inspect = |model: &mut Model| {
             is_refuted.set(is_failure(&encoding.witness(model)));
             is_refuted.get()
         };
         // One query for all is fastest, unless quantifiers make their instances multiply.
-        let (hard, easy): (Vec<Obligation>, Vec<Obligation>) = encoding.obligations.iter().partition(|obligation| obligation.fails.has_quantifiers());
+        let (hard, easy): (Vec<Obligation>, Vec<Obligation>) =
+            encoding.obligations.iter().partition(|obligation| obligation.fails.has_quantifiers());
         let quick = Prover { budget: Budget { efforts: &self.budget.efforts[..1], ..self.budget }, ..*self };
-        let is_done = easy.len() > 1 && quick.refutes(any(easy.iter().map(|obligation| obligation.fails)), &mut inspect)?;
+        let is_done =
+            easy.len() > 1 && quick.refutes(any(easy.iter().map(|obligation| obligation.fails)), &mut inspect)?;
         for obligation in easy.iter().filter(|_| !is_done).chain(&hard) {
             if is_refuted.get() || !self.refutes(obligation.fails, &mut inspect)? {
                 return Ok(Some(*obligation));

@@ -7,7 +7,11 @@ use std::rc::Rc;
 
 /// An unknown that depends on `args`, which must hold every placeholder in scope.
 pub(crate) fn unknown(sort: Sort, range: Range, args: &[Term]) -> Term {
-    if args.is_empty() { Term::var_in(sort, range) } else { Func::new(args.iter().map(|arg| arg.sort()).collect(), sort, range).apply(args) }
+    if args.is_empty() {
+        Term::var_in(sort, range)
+    } else {
+        Func::new(args.iter().map(|arg| arg.sort()).collect(), sort, range).apply(args)
+    }
 }
 
 fn and(args: &[Term], last: Term) -> Vec<Term> {
@@ -18,7 +22,9 @@ fn and(args: &[Term], last: Term) -> Vec<Term> {
 pub(crate) fn example(kind: &Type) -> Sym {
     let (zero, one) = (Term::int(0), Term::int(1));
     let items = |item: &Type| Seq::new(one, |_| example(item));
-    let table = |key: &Type, value: Sym| Table::new(Seq::of(&[Sym::int(0)]), |code| (Term::bool(true), example(key).with_code(code), value));
+    let table = |key: &Type, value: Sym| {
+        Table::new(Seq::of(&[Sym::int(0)]), |code| (Term::bool(true), example(key).with_code(code), value))
+    };
     match kind {
         Type::None => Sym::None,
         Type::Bool => Sym::Bool(Term::bool(false)),
@@ -31,7 +37,9 @@ pub(crate) fn example(kind: &Type) -> Sym {
         Type::Set(key) => Sym::Set(table(key, Sym::None)),
         Type::Dict(key, value) => Sym::Dict(table(key, example(value))),
         Type::Tuple(parts) => Sym::Tuple(parts.iter().map(example).collect()),
-        Type::Object(class, fields) => Sym::Object(*class, fields.iter().map(|(name, field)| (name.clone(), example(field))).collect()),
+        Type::Object(class, fields) => {
+            Sym::Object(*class, fields.iter().map(|(name, field)| (name.clone(), example(field))).collect())
+        }
         // Not merged: `list[int] | list[str]` is no `list[int | str]`, and wider is safe anyway.
         Type::Union(options) => Sym::Union(options.iter().map(|option| (Term::bool(true), example(option))).collect()),
         Type::Any => Sym::Opaque,
@@ -50,7 +58,11 @@ impl Fresh<'_> {
     }
 
     fn seq(&self, shape: &Seq, args: &[Term]) -> Seq {
-        self.items(if *shape.item == Sym::Never { 0.into() } else { unknown(Sort::Int, self.lengths, args) }, shape, args)
+        self.items(
+            if *shape.item == Sym::Never { 0.into() } else { unknown(Sort::Int, self.lengths, args) },
+            shape,
+            args,
+        )
     }
 
     fn table(&self, shape: &Table, args: &[Term]) -> Table {
@@ -63,7 +75,9 @@ impl Fresh<'_> {
         let range = if let Sym::Enum(class, _) = *shape.key { self.members(class) } else { Range::ANY };
         let order = Seq::new(size.apply(args), |index| Sym::Int(unknown(Sort::Int, range, &and(args, index))));
         let len = order.len.with_lemma(order.len.above(0).implies(has.apply(&and(args, order.code(0.into())))));
-        Table::new(Seq { len, ..order }, |code| (has.apply(&and(args, code)), shape.key.with_code(code), self.like(&shape.value, &and(args, code))))
+        Table::new(Seq { len, ..order }, |code| {
+            (has.apply(&and(args, code)), shape.key.with_code(code), self.like(&shape.value, &and(args, code)))
+        })
     }
 
     fn members(&self, class: usize) -> Range {
@@ -91,7 +105,13 @@ impl Fresh<'_> {
             Sym::Frozen(inner) => Sym::Frozen(Rc::new(self.like(inner, args))),
             Sym::Union(options) => {
                 let tag = unknown(Sort::Int, Range::new(0.0, options.len() as f64 - 1.0), args);
-                Sym::union(options.iter().zip(0..).map(|((_, option), index)| (tag.equals(index), self.like(option, args))).collect::<Vec<_>>())
+                Sym::union(
+                    options
+                        .iter()
+                        .zip(0..)
+                        .map(|((_, option), index)| (tag.equals(index), self.like(option, args)))
+                        .collect::<Vec<_>>(),
+                )
             }
             _ => shape.map_parts(&mut |part| self.like(part, args)),
         }
@@ -108,9 +128,13 @@ impl Sym {
             _ if !self.is_like(other) => false,
             (Sym::Tuple(a), Sym::Tuple(b)) => a.iter().zip(b).all(|(a, b)| a.covers(b)),
             (Sym::TupleOf(a) | Sym::List(a), Sym::TupleOf(b) | Sym::List(b)) => a.item.covers(&b.item),
-            (Sym::Set(a) | Sym::Dict(a), Sym::Set(b) | Sym::Dict(b)) => a.key.covers(&b.key) && a.value.covers(&b.value),
+            (Sym::Set(a) | Sym::Dict(a), Sym::Set(b) | Sym::Dict(b)) => {
+                a.key.covers(&b.key) && a.value.covers(&b.value)
+            }
             (Sym::Frozen(a), Sym::Frozen(b)) => a.covers(b),
-            (Sym::Object(..), _) => self.field_names(other).iter().all(|name| self.field(name).covers(&other.field(name))),
+            (Sym::Object(..), _) => {
+                self.field_names(other).iter().all(|name| self.field(name).covers(&other.field(name)))
+            }
             _ => true,
         }
     }

@@ -71,7 +71,15 @@ impl Seq {
         /// Halving keeps a lookup in a long literal shallow.
         fn pick(items: &[Sym], first: usize, index: Term) -> Sym {
             let half = items.len() / 2;
-            if half == 0 { items[0].clone() } else { Sym::choose(index.below((first + half) as i64), &pick(&items[..half], first, index), &pick(&items[half..], first + half, index)) }
+            if half == 0 {
+                items[0].clone()
+            } else {
+                Sym::choose(
+                    index.below((first + half) as i64),
+                    &pick(&items[..half], first, index),
+                    &pick(&items[half..], first + half, index),
+                )
+            }
         }
         Seq::new(Term::int(items.len()), |index| pick(items, 0, index))
     }
@@ -105,11 +113,16 @@ impl Seq {
 
     /// The sequence of integers that has this identity. A string's are code points.
     pub fn with_identity(identity: Term, is_text: bool) -> Seq {
-        let (names, range) = if is_text { (["text length", "text at"], CODE_POINT) } else { (["list length", "list at"], Range::ANY) };
+        let (names, range) =
+            if is_text { (["text length", "text at"], CODE_POINT) } else { (["list length", "list at"], Range::ANY) };
         let at = |identity, index| Func::named(names[1], Sort::Int, range, &[identity, index], |_, _| Term::bool(true));
         let len = Func::named(names[0], Sort::Int, LENGTH, &[identity], |len, args| {
             let is_char = args[0].between(0, 0x11_0000);
-            if is_text { is_char.equals(len.apply(args).equals(1)) & is_char.implies(at(args[0], 0.into()).equals(args[0])) } else { Term::bool(true) }
+            if is_text {
+                is_char.equals(len.apply(args).equals(1)) & is_char.implies(at(args[0], 0.into()).equals(args[0]))
+            } else {
+                Term::bool(true)
+            }
         });
         Seq::new(len, |index| Sym::Int(at(identity, index)))
     }
@@ -120,12 +133,19 @@ impl Seq {
         if is_text && self.len.as_i64() == Some(1) {
             return self.code(0.into());
         }
-        smt::Lambda::new(|k| self.code(k)).fold(if is_text { "text" } else { "list" }, Sort::Int, Range::ANY, self.len, |own, body, len| {
-            let named = Seq::with_identity(own(len), is_text);
-            let fits = |k| if is_text { body.at(k).between(0, 0x11_0000) } else { Term::bool(true) };
-            let same = named.len.equals(len) & smt::forall(0.into(), len, |k| fits(k).implies(named.code(k).equals(body.at(k))));
-            len.between(0, Term::int(1u64 << 63)).implies(same)
-        })
+        smt::Lambda::new(|k| self.code(k)).fold(
+            if is_text { "text" } else { "list" },
+            Sort::Int,
+            Range::ANY,
+            self.len,
+            |own, body, len| {
+                let named = Seq::with_identity(own(len), is_text);
+                let fits = |k| if is_text { body.at(k).between(0, 0x11_0000) } else { Term::bool(true) };
+                let same = named.len.equals(len)
+                    & smt::forall(0.into(), len, |k| fits(k).implies(named.code(k).equals(body.at(k))));
+                len.between(0, Term::int(1u64 << 63)).implies(same)
+            },
+        )
     }
 
     fn map(&self, change: &dyn Fn(Term) -> Term) -> Seq {
@@ -134,7 +154,11 @@ impl Seq {
     }
 
     fn choose(condition: Term, a: &Seq, b: &Seq) -> Seq {
-        if a == b { a.clone() } else { Seq::new(condition.ite(a.len, b.len), |k| Sym::choose(condition, &a.at(k), &b.at(k))) }
+        if a == b {
+            a.clone()
+        } else {
+            Seq::new(condition.ite(a.len, b.len), |k| Sym::choose(condition, &a.at(k), &b.at(k)))
+        }
     }
 }
 
@@ -165,15 +189,33 @@ impl Table {
     pub fn with(&self, key: &Sym, at: Term, value: &Sym) -> Table {
         let (size, is_new) = (self.order.len, !self.has(at));
         let order = Seq::new(is_new.ite(size + 1, size), |k| Sym::Int(k.below(size).ite(self.order.code(k), at)));
-        Table::new(order, |code| (code.equals(at) | self.has(code), key.with_code(code), Sym::choose(code.equals(at), value, &self.value(code))))
+        Table::new(order, |code| {
+            (
+                code.equals(at) | self.has(code),
+                key.with_code(code),
+                Sym::choose(code.equals(at), value, &self.value(code)),
+            )
+        })
     }
 
     fn map(&self, change: &dyn Fn(Term) -> Term) -> Table {
-        Table { code: self.code, has: change(self.has), key: Rc::new(self.key.map(change)), value: Rc::new(self.value.map(change)), order: self.order.map(change) }
+        Table {
+            code: self.code,
+            has: change(self.has),
+            key: Rc::new(self.key.map(change)),
+            value: Rc::new(self.value.map(change)),
+            order: self.order.map(change),
+        }
     }
 
     fn choose(condition: Term, a: &Table, b: &Table) -> Table {
-        let entry = |code| (condition.ite(a.has(code), b.has(code)), Sym::choose(condition, &a.key(code), &b.key(code)), Sym::choose(condition, &a.value(code), &b.value(code)));
+        let entry = |code| {
+            (
+                condition.ite(a.has(code), b.has(code)),
+                Sym::choose(condition, &a.key(code), &b.key(code)),
+                Sym::choose(condition, &a.value(code), &b.value(code)),
+            )
+        };
         Table::new(Seq::choose(condition, &a.order, &b.order), entry)
     }
 }
@@ -266,21 +308,35 @@ impl Sym {
             (Sym::Never, only) | (only, Sym::Never) => only.clone(),
             _ if condition.is_true() || a == b => a.clone(),
             _ if condition.is_false() => b.clone(),
-            _ if !a.is_like(b) || matches!(a, Sym::Union(_)) => Sym::union([(condition, a.clone()), (!condition, b.clone())]),
+            _ if !a.is_like(b) || matches!(a, Sym::Union(_)) => {
+                Sym::union([(condition, a.clone()), (!condition, b.clone())])
+            }
             (Sym::Bool(a), Sym::Bool(b)) => Sym::Bool(condition.ite(*a, *b)),
             // `x + 1` or `x` is `x` plus a step, whose bounds are plain to see.
-            (Sym::Int(a), Sym::Int(b)) if !a.is_constant() && (*a - *b).is_constant() => Sym::Int(*b + condition.ite(*a - *b, 0.into())),
+            (Sym::Int(a), Sym::Int(b)) if !a.is_constant() && (*a - *b).is_constant() => {
+                Sym::Int(*b + condition.ite(*a - *b, 0.into()))
+            }
             (Sym::Int(a), Sym::Int(b)) => Sym::Int(condition.ite(*a, *b)),
             (Sym::Float(a), Sym::Float(b)) => Sym::Float(condition.ite(*a, *b)),
             (Sym::Enum(class, a), Sym::Enum(_, b)) => Sym::Enum(*class, condition.ite(*a, *b)),
-            (Sym::Str(a, first), Sym::Str(b, second)) => Sym::Str(Seq::choose(condition, a, b), first.zip(*second).map(|(a, b)| condition.ite(a, b))),
-            (Sym::Tuple(a), Sym::Tuple(b)) => Sym::Tuple(a.iter().zip(b).map(|(a, b)| Sym::choose(condition, a, b)).collect()),
+            (Sym::Str(a, first), Sym::Str(b, second)) => {
+                Sym::Str(Seq::choose(condition, a, b), first.zip(*second).map(|(a, b)| condition.ite(a, b)))
+            }
+            (Sym::Tuple(a), Sym::Tuple(b)) => {
+                Sym::Tuple(a.iter().zip(b).map(|(a, b)| Sym::choose(condition, a, b)).collect())
+            }
             (Sym::TupleOf(a), Sym::TupleOf(b)) => Sym::TupleOf(Seq::choose(condition, a, b)),
             (Sym::List(a), Sym::List(b)) => Sym::List(Seq::choose(condition, a, b)),
             (Sym::Set(a), Sym::Set(b)) => Sym::Set(Table::choose(condition, a, b)),
             (Sym::Dict(a), Sym::Dict(b)) => Sym::Dict(Table::choose(condition, a, b)),
             (Sym::Frozen(a), Sym::Frozen(b)) => Sym::Frozen(Rc::new(Sym::choose(condition, a, b))),
-            (Sym::Object(class, _), _) => Sym::Object(*class, a.field_names(b).into_iter().map(|name| (name.clone(), Sym::choose(condition, &a.field(&name), &b.field(&name)))).collect()),
+            (Sym::Object(class, _), _) => Sym::Object(
+                *class,
+                a.field_names(b)
+                    .into_iter()
+                    .map(|name| (name.clone(), Sym::choose(condition, &a.field(&name), &b.field(&name))))
+                    .collect(),
+            ),
             _ => Sym::Opaque,
         }
     }
@@ -292,7 +348,11 @@ impl Sym {
 
     /// The fields that either object has, sorted.
     pub fn field_names(&self, other: &Sym) -> Vec<Name> {
-        let mut names: Vec<Name> = [self, other].into_iter().flat_map(|object| if let Sym::Object(_, fields) = object { &fields[..] } else { &[] }).map(|(name, _)| name.clone()).collect();
+        let mut names: Vec<Name> = [self, other]
+            .into_iter()
+            .flat_map(|object| if let Sym::Object(_, fields) = object { &fields[..] } else { &[] })
+            .map(|(name, _)| name.clone())
+            .collect();
         names.sort_unstable();
         names.dedup();
         names
@@ -323,8 +383,12 @@ impl Sym {
     pub fn map_parts(&self, change: &mut dyn FnMut(&Sym) -> Sym) -> Sym {
         match self {
             Sym::Tuple(items) => Sym::Tuple(items.iter().map(change).collect()),
-            Sym::Object(class, fields) => Sym::Object(*class, fields.iter().map(|(name, value)| (name.clone(), change(value))).collect()),
-            Sym::Union(options) => Sym::union(options.iter().map(|(guard, value)| (*guard, change(value))).collect::<Vec<_>>()),
+            Sym::Object(class, fields) => {
+                Sym::Object(*class, fields.iter().map(|(name, value)| (name.clone(), change(value))).collect())
+            }
+            Sym::Union(options) => {
+                Sym::union(options.iter().map(|(guard, value)| (*guard, change(value))).collect::<Vec<_>>())
+            }
             _ => self.clone(),
         }
     }
@@ -351,7 +415,9 @@ impl Sym {
         let parts = || value.parts().iter().map(Sym::from_value).collect::<Vec<_>>();
         let table = |entries: Vec<(&Sym, &Sym)>| {
             let first = entries.first().map(|(key, _)| *key);
-            entries.iter().try_fold(Table::empty(), |table, (key, value)| Some(table.with(key, key.key_code().filter(|_| first.is_some_and(|first| first.is_like(key)))?, value)))
+            entries.iter().try_fold(Table::empty(), |table, (key, value)| {
+                Some(table.with(key, key.key_code().filter(|_| first.is_some_and(|first| first.is_like(key)))?, value))
+            })
         };
         match value {
             _ if value.size().is_some_and(|size| size > 4096) => Sym::Opaque,
@@ -364,27 +430,44 @@ impl Sym {
             Value::Str(text) if text.len() == 1 => Sym::char(Term::int(text[0] as u32)),
             Value::Str(text) => {
                 // Any one-to-one numbering that keeps clear of the code points will do.
-                let number = text.iter().fold(dashu_int::IBig::ONE, |number, c| (number << if c.is_ascii() { 8 } else { 24 }) + *c as u32 * 2 + u32::from(!c.is_ascii()));
-                Sym::Str(Seq::of(&text.iter().map(|c| Sym::int(*c as i64)).collect::<Vec<_>>()), Some(Term::int(-number)))
+                let number = text.iter().fold(dashu_int::IBig::ONE, |number, c| {
+                    (number << if c.is_ascii() { 8 } else { 24 }) + *c as u32 * 2 + u32::from(!c.is_ascii())
+                });
+                Sym::Str(
+                    Seq::of(&text.iter().map(|c| Sym::int(*c as i64)).collect::<Vec<_>>()),
+                    Some(Term::int(-number)),
+                )
             }
             Value::Tuple(_) => Sym::Tuple(parts()),
             Value::List(_) => Sym::List(Seq::of(&parts())),
             Value::Set(_) => table(parts().iter().map(|key| (key, &Sym::None)).collect()).map_or(Sym::Opaque, Sym::Set),
-            Value::Dict(_) => table(parts().chunks(2).map(|pair| (&pair[0], &pair[1])).collect()).map_or(Sym::Opaque, Sym::Dict),
-            Value::Object(object) => Sym::Object(object.borrow().class, object.borrow().fields.iter().map(|(name, _)| name.clone()).zip(parts()).collect()),
+            Value::Dict(_) => {
+                table(parts().chunks(2).map(|pair| (&pair[0], &pair[1])).collect()).map_or(Sym::Opaque, Sym::Dict)
+            }
+            Value::Object(object) => Sym::Object(
+                object.borrow().class,
+                object.borrow().fields.iter().map(|(name, _)| name.clone()).zip(parts()).collect(),
+            ),
         }
     }
 
     /// The value itself, if it is a known one with nothing mutable inside. A zero float has lost its sign.
     pub fn known(&self) -> Option<Value> {
-        let each = |items: &[Sym]| items.iter().map(|item| item.known().filter(|item| !item.is_mutable())).collect::<Option<Vec<_>>>();
+        let each = |items: &[Sym]| {
+            items.iter().map(|item| item.known().filter(|item| !item.is_mutable())).collect::<Option<Vec<_>>>()
+        };
         Some(match self {
             Sym::None => Value::None,
             Sym::Bool(flag) => Value::Bool(flag.as_bool()?),
             Sym::Int(int) => Value::Int(int.as_int()?),
             Sym::Float(float) => Value::Float(float.as_float().filter(|float| *float != 0.0)?),
             Sym::Enum(class, member) => Value::Enum(*class, member.as_i64()? as usize),
-            Sym::Str(text, _) => Value::Str(text.items(256)?.iter().map(|code| char::from_u32(code.as_int()?.as_i64()? as u32)).collect::<Option<_>>()?),
+            Sym::Str(text, _) => Value::Str(
+                text.items(256)?
+                    .iter()
+                    .map(|code| char::from_u32(code.as_int()?.as_i64()? as u32))
+                    .collect::<Option<_>>()?,
+            ),
             Sym::Tuple(items) => Value::Tuple(each(items)?.into()),
             Sym::List(items) => Value::list(each(&items.items(256)?)?),
             _ => return None,

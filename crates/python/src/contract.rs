@@ -8,7 +8,10 @@ use crate::source::{Code, clean};
 use crate::spec::Spec;
 use crate::syntax::{parse_expression, parse_module};
 use crate::types::{infer, of_default, refine, value_from_json};
-use ir::{Annotation, Attribute, Call, ClassId, Clause, Entry, Exception, ExprKind, FunctionId, Head, Input, Name, Node, Program, Property, Source, Span, Task, Type};
+use ir::{
+    Annotation, Attribute, Call, ClassId, Clause, Entry, Exception, ExprKind, FunctionId, Head, Input, Name, Node,
+    Program, Property, Source, Span, Task, Type,
+};
 use ruff_python_ast::Stmt;
 use ruff_text_size::TextRange;
 
@@ -43,11 +46,14 @@ enum Subject {
 pub fn lower(code: &str, spec: &Spec) -> std::result::Result<Lowered, Box<Rejected>> {
     let reject = |error, sources: &[Source]| Box::new(Rejected { error, sources: sources.to_vec() });
     let mut sources = Vec::new();
-    for (name, text) in [("code", code)].into_iter().chain(spec.helpers.texts().into_iter().map(|text| ("helpers", text))) {
+    for (name, text) in
+        [("code", code)].into_iter().chain(spec.helpers.texts().into_iter().map(|text| ("helpers", text)))
+    {
         let Code { text, margin } = clean(text).map_err(|error| reject(error, &[]))?;
         sources.push(Source { name: name.into(), text, margin });
     }
-    let parsed = sources.iter().zip(0..).map(|(source, index)| parse_module(&source.text, index)).collect::<Result<Vec<_>>>();
+    let parsed =
+        sources.iter().zip(0..).map(|(source, index)| parse_module(&source.text, index)).collect::<Result<Vec<_>>>();
     let parsed = parsed.map_err(|error| reject(in_spec(error), &sources))?;
     let mut module = Module::default();
     module.program.sources = sources;
@@ -56,7 +62,14 @@ pub fn lower(code: &str, spec: &Spec) -> std::result::Result<Lowered, Box<Reject
     match joiner.join(&parsed) {
         Ok((subject, mut task, examples)) => {
             task.program = joiner.module.program;
-            Ok(Lowered { task, subject, examples, inferred: joiner.inferred, warnings: joiner.module.warnings, names: joiner.module.names })
+            Ok(Lowered {
+                task,
+                subject,
+                examples,
+                inferred: joiner.inferred,
+                warnings: joiner.module.warnings,
+                names: joiner.module.names,
+            })
         }
         Err(error) => Err(reject(in_spec(error), &joiner.module.program.sources)),
     }
@@ -73,19 +86,33 @@ fn in_spec(error: Error) -> Error {
 impl Lowered {
     /// A clause about the loop at `site` in `function`, or with no site, about the function's parameters and result.
     pub fn clause(&self, function: FunctionId, site: Option<Span>, text: &str) -> Result<Clause> {
-        let view = site.map_or_else(|| contract_view(&self.task.program, function, true), |site| loop_view(&self.task.program, function, site));
+        let view = site.map_or_else(
+            || contract_view(&self.task.program, function, true),
+            |site| loop_view(&self.task.program, function, site),
+        );
         lower_clause(&self.task.program, &self.names, text, u32::MAX, view, self.task.class).map(|(clause, _)| clause)
     }
 }
 
 fn contract_view(program: &Program, function: FunctionId, has_result: bool) -> View {
     let params = &program.functions[function].params;
-    View { variables: params.iter().map(|param| param.name.clone()).zip(0..).collect(), params: params.len(), has_result, is_loop: false }
+    View {
+        variables: params.iter().map(|param| param.name.clone()).zip(0..).collect(),
+        params: params.len(),
+        has_result,
+        is_loop: false,
+    }
 }
 
 fn loop_view(program: &Program, function: FunctionId, site: Span) -> View {
     let function = &program.functions[function];
-    let mut variables: Vec<(Name, usize)> = function.slots.iter().cloned().zip(0..).filter(|(name, _)| !name.is_empty() && !name.starts_with('@')).collect();
+    let mut variables: Vec<(Name, usize)> = function
+        .slots
+        .iter()
+        .cloned()
+        .zip(0..)
+        .filter(|(name, _)| !name.is_empty() && !name.starts_with('@'))
+        .collect();
     Node::Block(function.body.as_deref().unwrap_or_default()).walk(&mut |node| {
         if let Node::Loop(ir::Loop { span, head: Head::For { position, .. }, .. }) = node
             && *span == site
@@ -96,7 +123,14 @@ fn loop_view(program: &Program, function: FunctionId, site: Span) -> View {
     View { variables, params: function.params.len(), has_result: false, is_loop: true }
 }
 
-fn lower_clause(program: &Program, names: &Names, text: &str, source: u32, view: View, class: Option<ClassId>) -> Result<(Clause, Uses)> {
+fn lower_clause(
+    program: &Program,
+    names: &Names,
+    text: &str,
+    source: u32,
+    view: View,
+    class: Option<ClassId>,
+) -> Result<(Clause, Uses)> {
     let mut lowerer = Lowerer::new(program, names, source);
     (lowerer.origin, lowerer.view, lowerer.class) = (Origin::Spec, Some(view), class);
     let expr = lowerer.expr(&parse_expression(text, source)?)?;
@@ -124,15 +158,34 @@ impl<'a> Joiner<'a> {
         };
         let owner = self.module.defs[functions[0]].class;
         self.module.lower_reachable(Uses { functions: functions.clone(), ..Uses::default() }, owner)?;
-        let mut entries = functions.iter().map(|function| self.entry(*function, subject)).collect::<Result<Vec<_>>>()?;
+        let mut entries =
+            functions.iter().map(|function| self.entry(*function, subject)).collect::<Result<Vec<_>>>()?;
         let known: Vec<&str> = entries.iter().flat_map(|entry| &entry.params).map(|(name, _)| &**name).collect();
-        if let Some(key) = self.spec.params.keys().chain(self.spec.test_inputs.iter().flat_map(|example| example.keys())).find(|key| !known.contains(&key.as_str())) {
-            return Err(spec_error(format!("the spec names `{key}`, which is not a parameter of `{name}`")).suggest(key, known));
+        if let Some(key) = self
+            .spec
+            .params
+            .keys()
+            .chain(self.spec.test_inputs.iter().flat_map(|example| example.keys()))
+            .find(|key| !known.contains(&key.as_str()))
+        {
+            return Err(
+                spec_error(format!("the spec names `{key}`, which is not a parameter of `{name}`")).suggest(key, known)
+            );
         }
-        let keys = if self.spec.invariant_first { ["requires", "invariant", "ensures"] } else { ["requires", "ensures", "invariant"] };
+        let keys = if self.spec.invariant_first {
+            ["requires", "invariant", "ensures"]
+        } else {
+            ["requires", "ensures", "invariant"]
+        };
         for key in keys {
-            let clauses = [("requires", &self.spec.requires), ("ensures", &self.spec.ensures), ("invariant", &self.spec.invariant)];
-            for (name, text) in clauses.iter().filter(|(own, _)| *own == key).flat_map(|(_, clauses)| clauses.named(key)) {
+            let clauses = [
+                ("requires", &self.spec.requires),
+                ("ensures", &self.spec.ensures),
+                ("invariant", &self.spec.invariant),
+            ];
+            for (name, text) in
+                clauses.iter().filter(|(own, _)| *own == key).flat_map(|(_, clauses)| clauses.named(key))
+            {
                 self.attach(key, name, text.trim(), &mut entries, subject)?;
             }
         }
@@ -145,40 +198,62 @@ impl<'a> Joiner<'a> {
     fn subject(&self, body: &[Stmt]) -> Result<(String, Subject)> {
         let program = &self.module.program;
         let mut choices: Vec<(String, Subject)> = Vec::new();
-        for name in body.iter().filter_map(|stmt| stmt.as_function_def_stmt().map(|def| &def.name).or(stmt.as_class_def_stmt().map(|def| &def.name))) {
+        for name in body.iter().filter_map(|stmt| {
+            stmt.as_function_def_stmt().map(|def| &def.name).or(stmt.as_class_def_stmt().map(|def| &def.name))
+        }) {
             match self.module.names.code.get(name.as_str()) {
                 Some(Binding::Function(function)) => choices.push((name.to_string(), Subject::Function(*function))),
                 Some(Binding::Class(class)) if program.classes[*class].members.is_empty() => {
                     for (method, attribute) in &program.classes[*class].attributes {
                         let subject = match *attribute {
-                            Attribute::Method(function) | Attribute::Property(function) if self.spec.state.is_empty() => Subject::Class(*class, Some(function)),
-                            Attribute::Method(function) | Attribute::Property(function) | Attribute::Static(function) => Subject::Function(function),
+                            Attribute::Method(function) | Attribute::Property(function)
+                                if self.spec.state.is_empty() =>
+                            {
+                                Subject::Class(*class, Some(function))
+                            }
+                            Attribute::Method(function)
+                            | Attribute::Property(function)
+                            | Attribute::Static(function) => Subject::Function(function),
                             Attribute::Constant(_) => continue,
                         };
                         choices.push((format!("{name}.{method}"), subject));
                     }
-                    choices.extend(self.spec.state.is_empty().then(|| (name.to_string(), Subject::Class(*class, None))));
+                    choices
+                        .extend(self.spec.state.is_empty().then(|| (name.to_string(), Subject::Class(*class, None))));
                 }
                 _ => {}
             }
         }
         let Some(wanted) = &self.spec.function else { return self.default_subject(choices) };
         let exact = choices.iter().rfind(|(name, _)| name == wanted);
-        let found = exact.or_else(|| choices.iter().rfind(|(name, _)| name.split_once('.').is_some_and(|(_, method)| method == wanted)));
-        found.cloned().ok_or_else(|| spec_error(format!("the code does not define `{wanted}`")).suggest(wanted, choices.iter().map(|(name, _)| name.as_str())))
+        let found = exact.or_else(|| {
+            choices.iter().rfind(|(name, _)| name.split_once('.').is_some_and(|(_, method)| method == wanted))
+        });
+        found.cloned().ok_or_else(|| {
+            spec_error(format!("the code does not define `{wanted}`"))
+                .suggest(wanted, choices.iter().map(|(name, _)| name.as_str()))
+        })
     }
 
     /// The last function, unless the spec speaks of a `self` that only a class has.
     fn default_subject(&self, choices: Vec<(String, Subject)>) -> Result<(String, Subject)> {
         let clauses = [&self.spec.requires, &self.spec.ensures, &self.spec.invariant];
-        let needs_self = !self.spec.state.is_empty() || clauses.iter().flat_map(|clauses| clauses.texts()).any(|text| text.contains("self."));
-        let is_plain = |(name, subject): &&(String, Subject)| !name.contains('.') && matches!(subject, Subject::Function(function) if !needs_self || self.takes_self(*function));
+        let needs_self = !self.spec.state.is_empty()
+            || clauses.iter().flat_map(|clauses| clauses.texts()).any(|text| text.contains("self."));
+        let is_plain = |(name, subject): &&(String, Subject)| {
+            !name.contains('.')
+                && matches!(subject, Subject::Function(function) if !needs_self || self.takes_self(*function))
+        };
         let is_whole = |(_, subject): &&(String, Subject)| matches!(subject, Subject::Class(_, None));
-        let public: Vec<&(String, Subject)> = choices.iter().filter(|(name, _)| name.contains('.') && !name.contains("._")).collect();
+        let public: Vec<&(String, Subject)> =
+            choices.iter().filter(|(name, _)| name.contains('.') && !name.contains("._")).collect();
         match (choices.iter().rfind(is_plain).or(choices.iter().rfind(is_whole)), &public[..]) {
             (Some(found), _) | (None, &[found]) => Ok(found.clone()),
-            (None, []) => choices.last().cloned().ok_or_else(|| spec_error("the code defines no function or class".into())),
-            _ => Err(spec_error("the spec's `function` must say which method it describes".into()).suggest("", public.iter().map(|(name, _)| name.as_str()))),
+            (None, []) => {
+                choices.last().cloned().ok_or_else(|| spec_error("the code defines no function or class".into()))
+            }
+            _ => Err(spec_error("the spec's `function` must say which method it describes".into())
+                .suggest("", public.iter().map(|(name, _)| name.as_str()))),
         }
     }
 
@@ -190,7 +265,9 @@ impl<'a> Joiner<'a> {
     fn public_methods(&self, class: ClassId, focus: Option<FunctionId>) -> Vec<FunctionId> {
         let mut methods: Vec<(bool, FunctionId)> = Vec::new();
         for (name, attribute) in &self.module.program.classes[class].attributes {
-            let is_public = !name.starts_with('_') || name.starts_with("__") && !["__repr__", "__str__", "__post_init__", "__eq__", "__hash__"].contains(&&**name);
+            let is_public = !name.starts_with('_')
+                || name.starts_with("__")
+                    && !["__repr__", "__str__", "__post_init__", "__eq__", "__hash__"].contains(&&**name);
             if let Attribute::Method(function) | Attribute::Property(function) = *attribute
                 && (is_public || focus == Some(function))
             {
@@ -221,7 +298,11 @@ impl<'a> Joiner<'a> {
         let mut types = Vec::new();
         for (index, param) in params.iter().enumerate() {
             let kind = if index == 0 && has_instance {
-                let fields = self.spec.state.iter().map(|(name, text)| Ok((name.as_str().into(), self.spec_type(format!("state.{name}"), text)?)));
+                let fields = self
+                    .spec
+                    .state
+                    .iter()
+                    .map(|(name, text)| Ok((name.as_str().into(), self.spec_type(format!("state.{name}"), text)?)));
                 let fields = fields.collect::<Result<_>>()?;
                 Type::Object(self.module.defs[function].class, fields)
             } else {
@@ -231,7 +312,8 @@ impl<'a> Joiner<'a> {
         }
         let exception = |name: &str| match self.module.names.resolve(name.trim(), Origin::Spec) {
             Some(Binding::Exception(exception)) => Ok(exception),
-            _ => Err(spec_error(format!("`raises` names `{name}`, which is not a known exception")).suggest(name, ["ValueError", "KeyError", "IndexError", "TypeError", "ZeroDivisionError"])),
+            _ => Err(spec_error(format!("`raises` names `{name}`, which is not a known exception"))
+                .suggest(name, ["ValueError", "KeyError", "IndexError", "TypeError", "ZeroDivisionError"])),
         };
         let mut raises = self.spec.raises.texts().into_iter().map(exception).collect::<Result<Vec<_>>>()?;
         // The other methods matter only for the states that they lead to.
@@ -240,21 +322,32 @@ impl<'a> Joiner<'a> {
     }
 
     fn param_type(&mut self, function: FunctionId, index: usize) -> Result<Type> {
-        let (param, at) = (self.module.program.functions[function].params[index].clone(), self.module.program.functions[function].span);
+        let (param, at) = (
+            self.module.program.functions[function].params[index].clone(),
+            self.module.program.functions[function].span,
+        );
         let declared = match (self.spec.params.get(&*param.name), self.module.defs[function].annotations[index]) {
             (Some(text), _) => Some(self.spec_type(format!("params.{}", param.name), text)?),
             (None, Some(annotation)) => Some(self.module.read_type(annotation, 0)?),
             (None, None) => None,
         };
         let default = param.default.map(|global| &self.module.program.globals[global]);
-        let seen = infer(&self.spec.test_inputs.iter().filter_map(|example| example.get(&*param.name)).collect::<Vec<_>>());
+        let seen =
+            infer(&self.spec.test_inputs.iter().filter_map(|example| example.get(&*param.name)).collect::<Vec<_>>());
         let kind = match declared.clone() {
             // An explicit `Any` is a claim about every value, which examples cannot narrow.
-            Some(declared) if declared == Type::Any || self.module.defs[function].annotations[index].is_some_and(|own| own.is_subscript_expr()) => declared,
+            Some(declared)
+                if declared == Type::Any
+                    || self.module.defs[function].annotations[index].is_some_and(|own| own.is_subscript_expr()) =>
+            {
+                declared
+            }
             Some(declared) => refine(declared, &seen),
             None if seen != Type::Any => seen,
             None => default.and_then(of_default).ok_or_else(|| {
-                spec_error(format!("the type of `{}` is not known", param.name)).at(at).help("annotate it, or give it in the spec's `params` or `testInputs`")
+                spec_error(format!("the type of `{}` is not known", param.name))
+                    .at(at)
+                    .help("annotate it, or give it in the spec's `params` or `testInputs`")
             })?,
         };
         if declared.as_ref() != Some(&kind) {
@@ -271,12 +364,23 @@ impl<'a> Joiner<'a> {
         let (mut fitting, mut misfit) = (Vec::new(), None);
         for (index, entry) in entries.iter().enumerate() {
             let is_method = is_class || self.takes_self(entry.function);
-            let mut view = contract_view(&self.module.program, entry.function, key == "ensures" || key == "invariant" && !is_method);
+            let mut view = contract_view(
+                &self.module.program,
+                entry.function,
+                key == "ensures" || key == "invariant" && !is_method,
+            );
             if is_class {
                 view.variables[0].0 = "self".into();
                 view.variables.truncate(if key == "invariant" { 1 } else { usize::MAX });
             }
-            match lower_clause(&self.module.program, &self.module.names, text, source, view, self.module.defs[entry.function].class) {
+            match lower_clause(
+                &self.module.program,
+                &self.module.names,
+                text,
+                source,
+                view,
+                self.module.defs[entry.function].class,
+            ) {
                 Ok((clause, uses)) => {
                     self.check_fields(&clause, entry, is_class)?;
                     self.uses.extend(uses);
@@ -284,7 +388,9 @@ impl<'a> Joiner<'a> {
                     let needs_earlier = clause.reads(Input::Old(0)) || clause.reads(Input::Now(0)) && key == "requires";
                     fitting.extend((!(is_class && index == 0 && needs_earlier)).then_some((index, clause)));
                 }
-                Err(error) if error.kind == ErrorKind::UnknownName && is_class => misfit = misfit.filter(|_| focus != Some(entry.function)).or(Some(error)),
+                Err(error) if error.kind == ErrorKind::UnknownName && is_class => {
+                    misfit = misfit.filter(|_| focus != Some(entry.function)).or(Some(error))
+                }
                 Err(error) => return Err(error),
             }
         }
@@ -300,7 +406,8 @@ impl<'a> Joiner<'a> {
         for (index, clause) in fitting {
             let is_kept = key == "invariant" && (is_class || self.takes_self(entries[index].function));
             let is_step = clause.inputs.iter().any(|input| matches!(input, Some(Input::Old(_))));
-            let property = Property { name: name.clone(), clause, survives_exceptions: is_kept && !(is_class && index == 0) };
+            let property =
+                Property { name: name.clone(), clause, survives_exceptions: is_kept && !(is_class && index == 0) };
             if key == "requires" || is_kept && !is_class && !is_step {
                 entries[index].requires.push(property.clone());
             }
@@ -313,11 +420,15 @@ impl<'a> Joiner<'a> {
 
     /// A misspelt field would raise in a clause, and so exclude every input or blame the code.
     fn check_fields(&self, clause: &Clause, entry: &Entry, is_class: bool) -> Result<()> {
-        let (Some((_, Type::Object(class, fields))), program) = (entry.params.first(), &self.module.program) else { return Ok(()) };
+        let (Some((_, Type::Object(class, fields))), program) = (entry.params.first(), &self.module.program) else {
+            return Ok(());
+        };
         let mut known: Vec<&str> = fields.iter().map(|(name, _)| &**name).collect();
         known.extend(class.iter().flat_map(|class| &program.classes[*class].attributes).map(|(name, _)| &**name));
         for body in program.functions.iter().filter_map(|function| function.body.as_deref()).filter(|_| is_class) {
-            known.extend(Node::Block(body).collect(|node| if let Node::Target(ir::Target::Attribute(_, name)) = node { Some(&**name) } else { None }));
+            known.extend(Node::Block(body).collect(|node| {
+                if let Node::Target(ir::Target::Attribute(_, name)) = node { Some(&**name) } else { None }
+            }));
         }
         let unknown = Node::Expr(&clause.expr).collect(|node| {
             let Node::Expr(expr) = node else { return None };
@@ -326,8 +437,14 @@ impl<'a> Joiner<'a> {
             (is_self && !known.contains(&&**name)).then_some((name, expr.span))
         });
         match unknown.first() {
-            Some((name, at)) if known.is_empty() => Err(spec_error(format!("the contract names the field `{name}`, but the spec has no `state`")).at(*at).help("give each field's type in `state`")),
-            Some((name, at)) => Err(spec_error(format!("the contract names the field `{name}`, which does not exist")).at(*at).suggest(name, known)),
+            Some((name, at)) if known.is_empty() => {
+                Err(spec_error(format!("the contract names the field `{name}`, but the spec has no `state`"))
+                    .at(*at)
+                    .help("give each field's type in `state`"))
+            }
+            Some((name, at)) => Err(spec_error(format!("the contract names the field `{name}`, which does not exist"))
+                .at(*at)
+                .suggest(name, known)),
             None => Ok(()),
         }
     }
@@ -337,24 +454,52 @@ impl<'a> Joiner<'a> {
         let mut annotations = Vec::new();
         for comment in comments {
             let (program, at) = (&self.module.program, crate::error::span(0, *comment));
-            let Some((key @ ("invariant" | "decreases"), text)) = program.text(at).trim_start_matches(['#', ' ']).split_once(':') else { continue };
-            let is_blank = |start: u32, end: u32| start <= end && program.text(Span { start, end, source: 0 }).lines().all(|line| line.trim_start_matches([':', ')', ' ', '\t']).is_empty() || line.trim_start_matches([':', ' ', '\t']).starts_with('#'));
-            let column = |offset: u32| program.text(Span { start: 0, end: offset, source: 0 }).rsplit('\n').next().map_or(0, str::len);
+            let Some((key @ ("invariant" | "decreases"), text)) =
+                program.text(at).trim_start_matches(['#', ' ']).split_once(':')
+            else {
+                continue;
+            };
+            let is_blank = |start: u32, end: u32| {
+                start <= end
+                    && program.text(Span { start, end, source: 0 }).lines().all(|line| {
+                        line.trim_start_matches([':', ')', ' ', '\t']).is_empty()
+                            || line.trim_start_matches([':', ' ', '\t']).starts_with('#')
+                    })
+            };
+            let column = |offset: u32| {
+                program.text(Span { start: 0, end: offset, source: 0 }).rsplit('\n').next().map_or(0, str::len)
+            };
             let loops = program.functions.iter().enumerate().flat_map(|(id, function)| {
-                Node::Block(function.body.as_deref().unwrap_or_default()).collect(|node| if let Node::Loop(looped) = node { Some((id, looped.span)) } else { None })
+                Node::Block(function.body.as_deref().unwrap_or_default())
+                    .collect(|node| if let Node::Loop(looped) = node { Some((id, looped.span)) } else { None })
             });
             // Between two headers, the comment belongs to the loop that it is inside.
-            let mut near = loops.filter(|(_, site)| site.source == 0 && (is_blank(site.end, at.start) && column(at.start) > column(site.start) || is_blank(at.end, site.start)));
+            let mut near = loops.filter(|(_, site)| {
+                site.source == 0
+                    && (is_blank(site.end, at.start) && column(at.start) > column(site.start)
+                        || is_blank(at.end, site.start))
+            });
             let Some((function, site)) = near.next() else { continue };
-            let (is_measure, text, view, line) = (key == "decreases", text.trim().to_owned(), loop_view(program, function, site), program.line(at));
+            let (is_measure, text, view, line) =
+                (key == "decreases", text.trim().to_owned(), loop_view(program, function, site), program.line(at));
             let source = self.add_source(format!("comment on line {line}"), &text);
-            match lower_clause(&self.module.program, &self.module.names, &text, source, view, self.module.defs[function].class) {
+            match lower_clause(
+                &self.module.program,
+                &self.module.names,
+                &text,
+                source,
+                view,
+                self.module.defs[function].class,
+            ) {
                 Ok((clause, uses)) => {
                     self.uses.extend(uses);
                     annotations.push(Annotation { site, clause, is_measure });
                 }
                 // It may well be prose.
-                Err(error) => self.module.warnings.push(Error { message: format!("this comment is not used: {}", error.message), ..error }.at(at)),
+                Err(error) => self
+                    .module
+                    .warnings
+                    .push(Error { message: format!("this comment is not used: {}", error.message), ..error }.at(at)),
             }
         }
         Ok(annotations)
@@ -365,10 +510,17 @@ impl<'a> Joiner<'a> {
         let mut calls = Vec::new();
         for (index, example) in self.spec.test_inputs.iter().enumerate() {
             let value = |((name, kind), param): (&(Name, Type), &ir::Param)| match example.get(&**name) {
-                Some(json) => value_from_json(json, kind, program).map(Some).ok_or_else(|| spec_error(format!("`testInputs[{index}].{name}` is not a value of type `{}`", kind.show(program)))),
+                Some(json) => value_from_json(json, kind, program).map(Some).ok_or_else(|| {
+                    spec_error(format!("`testInputs[{index}].{name}` is not a value of type `{}`", kind.show(program)))
+                }),
                 None => Ok(param.default.map(|global| program.globals[global].clone())),
             };
-            let args = entry.params.iter().zip(&program.functions[entry.function].params).map(value).collect::<Result<Vec<_>>>()?;
+            let args = entry
+                .params
+                .iter()
+                .zip(&program.functions[entry.function].params)
+                .map(value)
+                .collect::<Result<Vec<_>>>()?;
             // What an example leaves out is unbound, for the input generator to fill.
             calls.push(Call { entry: 0, args: args.into_iter().map(Option::unwrap_or_default).collect() });
         }

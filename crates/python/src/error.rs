@@ -38,7 +38,9 @@ impl Error {
     }
 
     pub(crate) fn unsupported(what: &str, span: Span, help: &str) -> Error {
-        Error::new(ErrorKind::Unsupported, format!("{what} is outside the subset that can be proved")).at(span).help(help)
+        Error::new(ErrorKind::Unsupported, format!("{what} is outside the subset that can be proved"))
+            .at(span)
+            .help(help)
     }
 
     pub(crate) fn at(self, span: Span) -> Error {
@@ -54,7 +56,9 @@ impl Error {
         let options: Vec<&str> = options.into_iter().filter(|option| !option.is_empty()).collect();
         let distance = |option: &str| strsim::damerau_levenshtein(&wrong.to_lowercase(), &option.to_lowercase());
         match options.iter().min_by_key(|option| distance(option)) {
-            Some(closest) if distance(closest) <= 1 + wrong.len() / 4 => self.help(format!("did you mean `{closest}`?")),
+            Some(closest) if distance(closest) <= 1 + wrong.len() / 4 => {
+                self.help(format!("did you mean `{closest}`?"))
+            }
             Some(_) => self.help(format!("the choices are `{}`", options[..options.len().min(20)].join("`, `"))),
             None => self,
         }

@@ -56,7 +56,10 @@ const MODULES: [(&str, &str); 24] = [
     ("itertools", "accumulate chain combinations count groupby islice permutations product zip_longest"),
     ("json", "dumps loads"),
     ("logging", ""),
-    ("math", "atan ceil comb cos e exp fabs factorial floor gcd hypot inf isclose isfinite isinf isnan isqrt lcm log log10 log2 nan pi pow prod sin sqrt tan tanh tau trunc"),
+    (
+        "math",
+        "atan ceil comb cos e exp fabs factorial floor gcd hypot inf isclose isfinite isinf isnan isqrt lcm log log10 log2 nan pi pow prod sin sqrt tan tanh tau trunc",
+    ),
     ("operator", "add itemgetter mul"),
     ("os", ""),
     ("random", "choice randint random uniform"),
@@ -70,11 +73,18 @@ const TYPING: &str = "Any Callable ClassVar Deque Dict Final FrozenSet Generator
 
 /// The names that can be imported from `module`, if it is one that may be imported.
 pub(crate) fn exports(module: &str) -> Option<impl Iterator<Item = &'static str>> {
-    MODULES.into_iter().chain([("typing", TYPING)]).find(|(name, _)| *name == module).map(|(_, names)| names.split_whitespace())
+    MODULES
+        .into_iter()
+        .chain([("typing", TYPING)])
+        .find(|(name, _)| *name == module)
+        .map(|(_, names)| names.split_whitespace())
 }
 
 fn built_in(name: &str) -> Option<Binding> {
-    let is_known = name.starts_with("__") || name.ends_with("Error") && name.starts_with(char::is_uppercase) || name.ends_with("Warning") || BUILT_INS.split_whitespace().any(|own| own == name);
+    let is_known = name.starts_with("__")
+        || name.ends_with("Error") && name.starts_with(char::is_uppercase)
+        || name.ends_with("Warning")
+        || BUILT_INS.split_whitespace().any(|own| own == name);
     Exception::built_in(name).map(Binding::Exception).or_else(|| is_known.then(|| Binding::Library(name.into())))
 }
 
@@ -88,7 +98,13 @@ impl Names {
         match origin {
             Origin::Code => in_code().or_else(|| built_in(name)),
             Origin::Spec if name == "math" => Some(Binding::Library(name.into())),
-            Origin::Spec => self.spec.get(name).cloned().or_else(|| in_code().filter(|own| matches!(own, Binding::Exception(_)))).or_else(|| built_in(name)).or_else(in_code),
+            Origin::Spec => self
+                .spec
+                .get(name)
+                .cloned()
+                .or_else(|| in_code().filter(|own| matches!(own, Binding::Exception(_))))
+                .or_else(|| built_in(name))
+                .or_else(in_code),
         }
     }
 }

@@ -24,7 +24,8 @@ fn dedent(lines: &[&str]) -> Code {
 /// The names that the outermost `def`s and `class`es of a block define.
 fn definitions<'a>(block: &[&'a str]) -> Vec<&'a str> {
     let name = |line: &&'a str| {
-        let rest = ["def ", "class ", "async def "].iter().find_map(|keyword| line.trim_start().strip_prefix(keyword))?;
+        let rest =
+            ["def ", "class ", "async def "].iter().find_map(|keyword| line.trim_start().strip_prefix(keyword))?;
         Some((indent(line).len(), rest.split(['(', ':']).next()?.trim()))
     };
     let found: Vec<(usize, &str)> = block.iter().filter_map(name).collect();
@@ -34,18 +35,26 @@ fn definitions<'a>(block: &[&'a str]) -> Vec<&'a str> {
 /// The lines with all but the fenced Python that defines or imports something left blank.
 fn unfence<'a>(lines: &[&'a str]) -> Result<Option<Vec<&'a str>>> {
     let (mut kept, mut defined, mut next) = (vec![""; lines.len()], Vec::new(), 0);
-    while let Some(open) = (next..lines.len()).find(|index| ["```", "~~~"].iter().any(|fence| lines[*index].trim_start().starts_with(fence))) {
+    while let Some(open) = (next..lines.len())
+        .find(|index| ["```", "~~~"].iter().any(|fence| lines[*index].trim_start().starts_with(fence)))
+    {
         let opening = lines[open].trim();
         let language = opening.trim_start_matches(['`', '~']);
         let fence = &opening[..opening.len() - language.len()];
-        let closes = |index: &usize| lines[*index].trim() == fence && indent(lines[*index]).len() < indent(lines[open]).len() + 4;
+        let closes = |index: &usize| {
+            lines[*index].trim() == fence && indent(lines[*index]).len() < indent(lines[open]).len() + 4
+        };
         let close = (open + 1..lines.len()).find(closes).unwrap_or(lines.len());
         let (block, language) = (&lines[open + 1..close], language.trim().to_lowercase());
         let names = definitions(block);
-        let only_imports = block.iter().map(|line| line.trim()).all(|line| line.is_empty() || line.starts_with("import ") || line.starts_with("from "));
+        let only_imports = block
+            .iter()
+            .map(|line| line.trim())
+            .all(|line| line.is_empty() || line.starts_with("import ") || line.starts_with("from "));
         if (language.is_empty() || language.starts_with("py")) && (!names.is_empty() || only_imports) {
             if let Some(name) = names.iter().find(|name| defined.contains(*name)) {
-                let message = format!("two Markdown code blocks define `{name}`; the second starts on line {}", open + 1);
+                let message =
+                    format!("two Markdown code blocks define `{name}`; the second starts on line {}", open + 1);
                 return Err(Error::new(ErrorKind::Syntax, message).help("keep the block that you want checked"));
             }
             defined.extend(names);

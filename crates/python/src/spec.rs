@@ -7,9 +7,21 @@ use serde_json::{Map, Value};
 use tsify::Tsify;
 
 const CLAUSE_LIMIT: usize = 500;
-const KEYS: [&str; 10] = ["function", "params", "state", "requires", "ensures", "invariant", "raises", "helpers", "testInputs", "descriptions"];
+const KEYS: [&str; 10] = [
+    "function",
+    "params",
+    "state",
+    "requires",
+    "ensures",
+    "invariant",
+    "raises",
+    "helpers",
+    "testInputs",
+    "descriptions",
+];
 /// A problem is a spec too; these say nothing about what is checked.
-const PROBLEM_KEYS: [&str; 10] = ["id", "name", "category", "difficulty", "description", "signature", "examples", "solution", "buggy", "version"];
+const PROBLEM_KEYS: [&str; 10] =
+    ["id", "name", "category", "difficulty", "description", "signature", "examples", "solution", "buggy", "version"];
 
 /// One Python expression, a list of them, or a table of them by name.
 #[derive(Clone, Debug, Serialize, Deserialize, Tsify)]
@@ -33,7 +45,9 @@ impl Clauses {
             Clauses::One(text) if text.trim().is_empty() => Vec::new(),
             Clauses::One(text) => vec![(key.into(), text)],
             Clauses::List(texts) if texts.len() == 1 => vec![(key.into(), &texts[0])],
-            Clauses::List(texts) => texts.iter().enumerate().map(|(index, text)| (format!("{key}[{index}]"), &**text)).collect(),
+            Clauses::List(texts) => {
+                texts.iter().enumerate().map(|(index, text)| (format!("{key}[{index}]"), &**text)).collect()
+            }
             Clauses::Named(table) => table.iter().map(|(name, text)| (name.clone(), &**text)).collect(),
         }
     }
@@ -85,26 +99,38 @@ impl Spec {
             Value::Object(table) => table,
             _ => return Err(Error::new(ErrorKind::Spec, "a spec is an object, such as { ensures: \"result >= 0\" }")),
         };
-        if let Some(key) = table.keys().find(|key| !KEYS.contains(&key.as_str()) && !PROBLEM_KEYS.contains(&key.as_str())) {
+        if let Some(key) =
+            table.keys().find(|key| !KEYS.contains(&key.as_str()) && !PROBLEM_KEYS.contains(&key.as_str()))
+        {
             return Err(Error::new(ErrorKind::Spec, format!("the spec has an unknown key `{key}`")).suggest(key, KEYS));
         }
         table.retain(|key, value| !value.is_null() && KEYS.contains(&key.as_str()));
-        let invariant_first = table.keys().find(|key| *key == "invariant" || *key == "ensures").is_some_and(|key| key == "invariant");
+        let invariant_first =
+            table.keys().find(|key| *key == "invariant" || *key == "ensures").is_some_and(|key| key == "invariant");
         let json = Value::Object(table);
         let spec = Spec::deserialize(&json).map_err(|error| {
-            let is_wrong = |key: &&&str| json.get(key).is_some_and(|value| Spec::deserialize(&serde_json::json!({ **key: value })).is_err());
-            Error::new(ErrorKind::Spec, format!("the spec's `{}` is malformed: {error}", KEYS.iter().find(is_wrong).unwrap_or(&"content")))
+            let is_wrong = |key: &&&str| {
+                json.get(key).is_some_and(|value| Spec::deserialize(&serde_json::json!({ **key: value })).is_err())
+            };
+            Error::new(
+                ErrorKind::Spec,
+                format!("the spec's `{}` is malformed: {error}", KEYS.iter().find(is_wrong).unwrap_or(&"content")),
+            )
         })?;
         match spec.clause_count() {
             ..=CLAUSE_LIMIT => Ok(Spec { invariant_first, ..spec }),
-            count => Err(Error::new(ErrorKind::Limit, format!("the spec has {count} clauses; the limit is {CLAUSE_LIMIT}"))),
+            count => {
+                Err(Error::new(ErrorKind::Limit, format!("the spec has {count} clauses; the limit is {CLAUSE_LIMIT}")))
+            }
         }
     }
 
     /// Reads a spec file, in JSON or TOML, as JSON.
     pub fn read(text: &str) -> Result<Value> {
         let text = text.trim_start_matches('\u{feff}');
-        let malformed = |format: &str, error: &dyn std::fmt::Display| Error::new(ErrorKind::Spec, format!("the spec is not valid {format}: {}", error.to_string().trim_end()));
+        let malformed = |format: &str, error: &dyn std::fmt::Display| {
+            Error::new(ErrorKind::Spec, format!("the spec is not valid {format}: {}", error.to_string().trim_end()))
+        };
         match text.trim_start().starts_with('{') {
             true => serde_json::from_str(text).map_err(|error| malformed("JSON", &error)),
             false => toml::from_str(text).map_err(|error| malformed("TOML", &error)),

@@ -46,10 +46,18 @@ fn check_nesting(text: &str, mode: Mode) -> Result<()> {
             _ => {}
         }
         if chains.len() + indents > NESTING_LIMIT + 1 {
-            return Err(Error::new(ErrorKind::Limit, format!("brackets and blocks nest more than {NESTING_LIMIT} deep")).help("move inner parts into variables or functions"));
+            return Err(Error::new(
+                ErrorKind::Limit,
+                format!("brackets and blocks nest more than {NESTING_LIMIT} deep"),
+            )
+            .help("move inner parts into variables or functions"));
         }
         if chains.iter().map(|chain| (chain & 0xffff) + (chain >> 16)).sum::<usize>() > CHAIN_LIMIT {
-            return Err(Error::new(ErrorKind::Limit, format!("an expression chains more than {CHAIN_LIMIT} operators")).help("split it into several statements"));
+            return Err(Error::new(
+                ErrorKind::Limit,
+                format!("an expression chains more than {CHAIN_LIMIT} operators"),
+            )
+            .help("split it into several statements"));
         }
     }
 }
@@ -57,7 +65,8 @@ fn check_nesting(text: &str, mode: Mode) -> Result<()> {
 fn parse(text: &str, mode: Mode, source: u32) -> Result<Parsed<ast::Mod>> {
     check_size(text)?;
     check_nesting(text, mode)?;
-    let parsed = ruff_python_parser::parse_unchecked(text, ParseOptions::from(mode).with_target_version(PythonVersion::PY314));
+    let parsed =
+        ruff_python_parser::parse_unchecked(text, ParseOptions::from(mode).with_target_version(PythonVersion::PY314));
     let mut compiler = CompilerChecks::default();
     let problem = match (parsed.errors().first(), parsed.unsupported_syntax_errors().first(), parsed.syntax()) {
         (Some(error), ..) => Some((error.error.to_string(), error.location)),
@@ -77,14 +86,17 @@ fn parse(text: &str, mode: Mode, source: u32) -> Result<Parsed<ast::Mod>> {
 /// A module's statements and the ranges of its comments.
 pub(crate) fn parse_module(text: &str, source: u32) -> Result<(Vec<Stmt>, Vec<TextRange>)> {
     let parsed = parse(text, Mode::Module, source)?;
-    let comments = parsed.tokens().iter().filter(|token| token.kind() == TokenKind::Comment).map(Ranged::range).collect();
+    let comments =
+        parsed.tokens().iter().filter(|token| token.kind() == TokenKind::Comment).map(Ranged::range).collect();
     let ast::Mod::Module(module) = parsed.into_syntax() else { unreachable!("the mode asks for a module") };
     Ok((module.body.into_iter().collect(), comments))
 }
 
 /// An expression, which may run over several lines.
 pub(crate) fn parse_expression(text: &str, source: u32) -> Result<Expr> {
-    let ast::Mod::Expression(expression) = parse(text, Mode::ParenthesizedExpression, source)?.into_syntax() else { unreachable!("the mode asks for an expression") };
+    let ast::Mod::Expression(expression) = parse(text, Mode::ParenthesizedExpression, source)?.into_syntax() else {
+        unreachable!("the mode asks for an expression")
+    };
     Ok(*expression.body)
 }
 
@@ -116,7 +128,9 @@ impl<'a> Visitor<'a> for CompilerChecks {
     fn visit_stmt(&mut self, stmt: &'a Stmt) {
         let outer = (self.functions, self.is_async, self.loops);
         match stmt {
-            Stmt::FunctionDef(def) => (self.functions, self.is_async, self.loops) = (self.functions + 1, def.is_async, 0),
+            Stmt::FunctionDef(def) => {
+                (self.functions, self.is_async, self.loops) = (self.functions + 1, def.is_async, 0)
+            }
             Stmt::ClassDef(_) => self.loops = 0,
             Stmt::For(ast::StmtFor { body, orelse, .. }) | Stmt::While(ast::StmtWhile { body, orelse, .. }) => {
                 self.visit_body(orelse);
@@ -126,7 +140,9 @@ impl<'a> Visitor<'a> for CompilerChecks {
                 self.loops -= 1;
                 return;
             }
-            Stmt::Break(_) | Stmt::Continue(_) => self.refuse(self.loops == 0, "`break` or `continue` outside a loop", stmt.range()),
+            Stmt::Break(_) | Stmt::Continue(_) => {
+                self.refuse(self.loops == 0, "`break` or `continue` outside a loop", stmt.range())
+            }
             Stmt::Return(_) => self.refuse(self.functions == 0, "`return` outside a function", stmt.range()),
             Stmt::Nonlocal(_) => self.refuse(self.functions < 2, "`nonlocal` outside a nested function", stmt.range()),
             _ => {}
@@ -138,8 +154,12 @@ impl<'a> Visitor<'a> for CompilerChecks {
     fn visit_expr(&mut self, expr: &'a Expr) {
         match expr {
             Expr::Await(_) => self.refuse(!self.is_async, "`await` outside an async function", expr.range()),
-            Expr::Yield(_) | Expr::YieldFrom(_) => self.refuse(self.functions == 0, "`yield` outside a function", expr.range()),
-            Expr::Call(call) => self.refuse_repeats(call.arguments.keywords.iter().filter_map(|keyword| keyword.arg.as_ref())),
+            Expr::Yield(_) | Expr::YieldFrom(_) => {
+                self.refuse(self.functions == 0, "`yield` outside a function", expr.range())
+            }
+            Expr::Call(call) => {
+                self.refuse_repeats(call.arguments.keywords.iter().filter_map(|keyword| keyword.arg.as_ref()))
+            }
             _ => {}
         }
         visitor::walk_expr(self, expr);

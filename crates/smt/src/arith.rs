@@ -93,7 +93,11 @@ pub(crate) fn sum(parts: &[Term]) -> Term {
 
 fn factors(monomial: Term) -> Vec<Term> {
     let node = monomial.node();
-    if node.op == Op::Mul && node.args.len() < DEGREE_LIMIT && !node.args[0].is_constant() { node.args.to_vec() } else { vec![monomial] }
+    if node.op == Op::Mul && node.args.len() < DEGREE_LIMIT && !node.args[0].is_constant() {
+        node.args.to_vec()
+    } else {
+        vec![monomial]
+    }
 }
 
 fn monomial(left: Term, right: Term) -> Term {
@@ -152,9 +156,10 @@ impl Term {
     /// Applies `test` to the leaves of a small tree of conditionals between constants.
     fn on_constant_leaves(self, depth: u32, test: &dyn Fn(&RBig) -> bool) -> Option<Term> {
         match self.as_ite() {
-            Some((condition, then, otherwise)) if depth > 0 => {
-                Some(condition.ite(then.on_constant_leaves(depth - 1, test)?, otherwise.on_constant_leaves(depth - 1, test)?))
-            }
+            Some((condition, then, otherwise)) if depth > 0 => Some(
+                condition
+                    .ite(then.on_constant_leaves(depth - 1, test)?, otherwise.on_constant_leaves(depth - 1, test)?),
+            ),
             _ => Some(Term::bool(test(&self.as_number()?))),
         }
     }
@@ -181,7 +186,8 @@ impl Term {
         if self.range().high <= right.range().low || self.range().low > right.range().high {
             return Term::bool(self.range().high <= right.range().low);
         }
-        self.on_constant_leaves(5, &|value| *value <= limit).unwrap_or_else(|| Term::make(Op::Le, &[self, right], Sort::Bool))
+        self.on_constant_leaves(5, &|value| *value <= limit)
+            .unwrap_or_else(|| Term::make(Op::Le, &[self, right], Sort::Bool))
     }
 
     pub fn at_least(self, other: impl Into<Term>) -> Term {
@@ -207,7 +213,8 @@ impl Term {
         if overlap.low > overlap.high || left.sort() == Sort::Int && !value.is_int() {
             return Term::bool(false);
         }
-        left.on_constant_leaves(5, &|leaf| *leaf == value).unwrap_or_else(|| Term::make(Op::Eq, &[left, right], Sort::Bool))
+        left.on_constant_leaves(5, &|leaf| *leaf == value)
+            .unwrap_or_else(|| Term::make(Op::Eq, &[left, right], Sort::Bool))
     }
 
     pub fn larger(self, other: impl Into<Term>) -> Term {
@@ -261,7 +268,11 @@ impl Term {
             return Term::int(poly.constant.numerator().rem_euclid(divisor));
         }
         let (reduced, divisor) = (poly.term(), Term::int(divisor.clone()));
-        if reduced.between(0, divisor).is_true() { reduced } else { Term::make(Op::Remainder, &[reduced, divisor], Sort::Int) }
+        if reduced.between(0, divisor).is_true() {
+            reduced
+        } else {
+            Term::make(Op::Remainder, &[reduced, divisor], Sort::Int)
+        }
     }
 
     /// Real division. By zero it gives some number.

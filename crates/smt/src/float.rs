@@ -83,7 +83,8 @@ impl Term {
 
     /// The double nearest to this real; an infinity past the largest.
     pub fn round_to_float(self) -> Term {
-        self.as_number().map_or_else(|| Term::make(Op::FRound, &[self], Sort::Float), |value| Term::float(value.to_f64().value()))
+        self.as_number()
+            .map_or_else(|| Term::make(Op::FRound, &[self], Sort::Float), |value| Term::float(value.to_f64().value()))
     }
 
     /// The real that a finite double stands for. For the others it is some number.
@@ -92,7 +93,11 @@ impl Term {
             return Term::real(value);
         }
         let node = self.node();
-        if node.op == Op::FRound && node.args[0].is_small_whole() { node.args[0] } else { Term::make(Op::FValue, &[self], Sort::Real) }
+        if node.op == Op::FRound && node.args[0].is_small_whole() {
+            node.args[0]
+        } else {
+            Term::make(Op::FValue, &[self], Sort::Real)
+        }
     }
 
     /// Whether this real is an integer that a double holds exactly.

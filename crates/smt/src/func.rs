@@ -63,11 +63,24 @@ impl Func {
     }
 
     /// Applies the one function called `name`. On first use, `axiom` says what holds at any arguments.
-    pub fn named(name: &str, sort: Sort, range: Range, args: &[Term], axiom: impl FnOnce(Func, &[Term]) -> Term) -> Term {
+    pub fn named(
+        name: &str,
+        sort: Sort,
+        range: Range,
+        args: &[Term],
+        axiom: impl FnOnce(Func, &[Term]) -> Term,
+    ) -> Term {
         Func::shared(name, None, sort, range, args, axiom).apply(args)
     }
 
-    fn shared(name: &str, shape: Option<Term>, sort: Sort, range: Range, args: &[Term], axiom: impl FnOnce(Func, &[Term]) -> Term) -> Func {
+    fn shared(
+        name: &str,
+        shape: Option<Term>,
+        sort: Sort,
+        range: Range,
+        args: &[Term],
+        axiom: impl FnOnce(Func, &[Term]) -> Term,
+    ) -> Func {
         let key = (name.to_owned(), shape, args.iter().map(|arg| arg.sort()).collect::<Vec<_>>());
         FUNCS.with_borrow(|funcs| funcs.shared.get(&key).copied()).unwrap_or_else(|| {
             let func = Func::new(key.2.clone(), sort, range);
@@ -116,7 +129,11 @@ impl Func {
     pub(crate) fn content_at(self, args: &[Term]) -> Option<Content> {
         let content = self.read(|definition| definition.content)?;
         let bindings = self.bindings(args);
-        Some(Content { length: content.length.replace_all(&bindings), element: content.element.replace_all(&bindings), ..content })
+        Some(Content {
+            length: content.length.replace_all(&bindings),
+            element: content.element.replace_all(&bindings),
+            ..content
+        })
     }
 }
 
@@ -161,7 +178,11 @@ impl Lambda {
         let args = [&self.parts, args].concat();
         let func = Func::shared(name, Some(self.shape), sort, range, &args, |func, formals| {
             let (parts, rest) = formals.split_at(self.parts.len());
-            axiom(&|args| func.apply(&[parts, args].concat()), &Lambda { shape: self.shape, parts: parts.to_vec() }, rest)
+            axiom(
+                &|args| func.apply(&[parts, args].concat()),
+                &Lambda { shape: self.shape, parts: parts.to_vec() },
+                rest,
+            )
         });
         func.apply(&args)
     }
@@ -176,7 +197,8 @@ impl Lambda {
         length: Term,
         axiom: impl FnOnce(&dyn Fn(Term) -> Term, &Lambda, Term) -> Term,
     ) -> Term {
-        let value = self.define(family, sort, range, &[length], |own, body, args| axiom(&|length| own(&[length]), body, args[0]));
+        let value = self
+            .define(family, sort, range, &[length], |own, body, args| axiom(&|length| own(&[length]), body, args[0]));
         if let Op::App(func) = value.node().op {
             let content = Content { family, length: formal(self.parts.len(), Sort::Int), element: self.shape };
             FUNCS.with_borrow_mut(|funcs| funcs.definitions[func.0 as usize].content = Some(content));

@@ -140,8 +140,14 @@ impl Ground {
             for earlier in 0..later {
                 let ((a, first), (b, second)) = (self.folds[earlier], self.folds[later]);
                 let same_length = first.length.equals(second.length);
-                let comparable = first.family == second.family && first.element.sort() == second.element.sort() && a.sort() == b.sort();
-                if !comparable || first.element == second.element && a.node().op == b.node().op || same_length.is_false() || self.pairs >= PAIR_LIMIT {
+                let comparable = first.family == second.family
+                    && first.element.sort() == second.element.sort()
+                    && a.sort() == b.sort();
+                if !comparable
+                    || first.element == second.element && a.node().op == b.node().op
+                    || same_length.is_false()
+                    || self.pairs >= PAIR_LIMIT
+                {
                     continue;
                 }
                 self.pairs += 1;
@@ -179,7 +185,8 @@ impl Ground {
         while next < self.universals.len() && budget > 0 {
             let fresh = std::mem::replace(&mut self.arguments, known.clone());
             let newer = self.witnesses.split_off(witnesses);
-            let batch: Vec<(Term, Vec<Term>)> = self.universals[next..].iter().map(|u| (u.term, self.values_for(u))).collect();
+            let batch: Vec<(Term, Vec<Term>)> =
+                self.universals[next..].iter().map(|u| (u.term, self.values_for(u))).collect();
             next = self.universals.len();
             self.arguments = fresh;
             self.witnesses.extend(newer);
@@ -223,7 +230,8 @@ fn find_patterns(term: Term, local: Term, inner: &mut Vec<Term>, seen: &mut FxHa
         for (position, arg) in node.args.iter().enumerate().filter(|(_, arg)| arg.sort() == Sort::Int) {
             for (scale, offset) in linear_forms(*arg, local, 3) {
                 let slot = (func, position);
-                let is_new = !found.iter().any(|known| known.slot == slot && known.scale == scale && known.offset == offset);
+                let is_new =
+                    !found.iter().any(|known| known.slot == slot && known.scale == scale && known.offset == offset);
                 if is_new && !inner.iter().any(|own| offset.mentions(*own)) {
                     found.push(Pattern { slot, scale, offset });
                 }
@@ -242,7 +250,9 @@ fn linear_forms(term: Term, local: Term, depth: u32) -> Vec<(IBig, Term)> {
     match monomial.as_ite() {
         _ if *monomial == local => vec![(factor.floor(), rest)],
         // A negative index wraps in the first branch; reading it as the plain one is nearly always right.
-        Some((_, _, otherwise)) if depth > 0 && otherwise.mentions(local) => linear_forms(rest + otherwise * Term::int(factor.floor()), local, depth - 1),
+        Some((_, _, otherwise)) if depth > 0 && otherwise.mentions(local) => {
+            linear_forms(rest + otherwise * Term::int(factor.floor()), local, depth - 1)
+        }
         Some((_, then, _)) if depth > 0 => linear_forms(rest + then * Term::int(factor.floor()), local, depth - 1),
         _ => Vec::new(),
     }
@@ -254,7 +264,9 @@ fn chain(step: Term, local: Term, low: Term, high: Term) -> Option<Term> {
     let atom = step.negated().unwrap_or(step);
     let node = atom.node();
     let (left, right) = match node.op {
-        Op::FLe if atom == step || !node.args[0].range().nan && !node.args[1].range().nan => (node.args[0], node.args[1]),
+        Op::FLe if atom == step || !node.args[0].range().nan && !node.args[1].range().nan => {
+            (node.args[0], node.args[1])
+        }
         Op::Le | Op::Eq if node.sort == Sort::Bool && node.args[0].sort() == Sort::Int => {
             let poly = Poly::of(node.args[0]);
             let limit = node.args[1].as_i64()?;
@@ -265,7 +277,10 @@ fn chain(step: Term, local: Term, low: Term, high: Term) -> Option<Term> {
         _ => return None,
     };
     let next = |term: Term| term.replace(local, local + 1);
-    let (element, forward) = [(left, right, true), (right, left, false)].into_iter().find(|(a, b, _)| a.mentions(local) && next(*a) == *b).map(|(a, _, forward)| (a, forward))?;
+    let (element, forward) = [(left, right, true), (right, left, false)]
+        .into_iter()
+        .find(|(a, b, _)| a.mentions(local) && next(*a) == *b)
+        .map(|(a, _, forward)| (a, forward))?;
     Some(forall(low, high, |i| {
         forall(i + 1, high + 1, |j| {
             let (earlier, later) = (element.replace(local, i), element.replace(local, j));

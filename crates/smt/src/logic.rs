@@ -25,7 +25,9 @@ pub fn all(terms: impl IntoIterator<Item = Term>) -> Term {
     parts.sort_unstable();
     parts.dedup();
     let has = |term: &Term| parts.binary_search(term).is_ok();
-    let denied = |term: &Term| term.negated().is_some_and(|inner| has(&inner)) || parts.iter().any(|p| p.negated() == Some(*term));
+    let denied = |term: &Term| {
+        term.negated().is_some_and(|inner| has(&inner)) || parts.iter().any(|p| p.negated() == Some(*term))
+    };
     let mut kept = Vec::with_capacity(parts.len());
     for part in &parts {
         let Some(inner) = part.negated() else {
@@ -67,7 +69,8 @@ pub fn every(body: impl FnOnce(Term) -> Term) -> Term {
 /// How many integers there are at most from `low` up to `high`, if few enough to go through one by one.
 pub(crate) fn few(low: Term, high: Term) -> Option<i64> {
     let count = (low.sort() == Sort::Int).then(|| high - low)?;
-    (count.range().high <= if count.is_constant() { EXPAND_LIMIT } else { GUARDED_LIMIT }).then(|| count.range().high as i64)
+    (count.range().high <= if count.is_constant() { EXPAND_LIMIT } else { GUARDED_LIMIT })
+        .then(|| count.range().high as i64)
 }
 
 pub fn exists(low: Term, high: Term, body: impl FnOnce(Term) -> Term) -> Term {
@@ -186,10 +189,16 @@ impl Term {
                 (Op::And, _, true) => atom.range_of(var),
                 (Op::Eq, [left, right], true) if *left == var => right.range(),
                 (Op::Le, [left, right], false) if *left == var => Range::new((*right + 1).range().low, f64::INFINITY),
-                (Op::Le | Op::FLe, [left, right], true) if *left == var => Range::new(f64::NEG_INFINITY, right.range().high),
+                (Op::Le | Op::FLe, [left, right], true) if *left == var => {
+                    Range::new(f64::NEG_INFINITY, right.range().high)
+                }
                 (Op::FLe, [left, right], true) if *right == var => Range::new(left.range().low, f64::INFINITY),
-                (Op::FLe, [left, right], false) if *left == var && !right.range().nan => Range { low: right.range().low.next_up(), ..Range::ANY },
-                (Op::FLe, [left, right], false) if *right == var && !left.range().nan => Range { high: left.range().high.next_down(), ..Range::ANY },
+                (Op::FLe, [left, right], false) if *left == var && !right.range().nan => {
+                    Range { low: right.range().low.next_up(), ..Range::ANY }
+                }
+                (Op::FLe, [left, right], false) if *right == var && !left.range().nan => {
+                    Range { high: left.range().high.next_down(), ..Range::ANY }
+                }
                 _ => continue,
             };
             range = range.meet(bound);

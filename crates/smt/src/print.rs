@@ -118,7 +118,11 @@ impl Printer {
                 let _ = writeln!(self.text, "(declare-const t{} {sort})", term.0);
                 self.name(term);
             }
-            _ if self.uses.get(&term).is_some_and(|uses| *uses > 1 && node.op != Op::Not || matches!(node.op, Op::App(_))) => {
+            _ if self
+                .uses
+                .get(&term)
+                .is_some_and(|uses| *uses > 1 && node.op != Op::Not || matches!(node.op, Op::App(_))) =>
+            {
                 let mut body = String::new();
                 self.write_operation(term, &mut body);
                 let _ = writeln!(self.text, "(define-fun t{} () {sort} {body})", term.0);
@@ -144,8 +148,12 @@ impl Printer {
         }
         for (bound, relation, float_relation) in [(range.low, ">=", "fp.geq"), (range.high, "<=", "fp.leq")] {
             let _ = match RBig::try_from(bound) {
-                Ok(_) if is_float => writeln!(self.text, "(assert (or {nan} ({float_relation} t{id} {})))", float(bound.to_bits())),
-                Ok(bound) if bound.is_int() || node.sort == Sort::Real => writeln!(self.text, "(assert ({relation} t{id} {}))", number(&bound, node.sort)),
+                Ok(_) if is_float => {
+                    writeln!(self.text, "(assert (or {nan} ({float_relation} t{id} {})))", float(bound.to_bits()))
+                }
+                Ok(bound) if bound.is_int() || node.sort == Sort::Real => {
+                    writeln!(self.text, "(assert ({relation} t{id} {}))", number(&bound, node.sort))
+                }
                 _ => Ok(()),
             };
         }
@@ -158,7 +166,13 @@ impl Printer {
             Op::App(func) => {
                 if self.funcs.insert(func) {
                     let params: Vec<&str> = func.params().into_iter().map(sort_name).collect();
-                    let _ = writeln!(self.text, "(declare-fun f{} ({}) {})", func.0, params.join(" "), sort_name(node.sort));
+                    let _ = writeln!(
+                        self.text,
+                        "(declare-fun f{} ({}) {})",
+                        func.0,
+                        params.join(" "),
+                        sort_name(node.sort)
+                    );
                 }
                 let _ = write!(out, "{}f{}", if node.args.is_empty() { "" } else { "(" }, func.0);
                 if node.args.is_empty() {

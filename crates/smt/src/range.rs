@@ -65,7 +65,8 @@ impl Range {
     fn corners(self, other: Range, op: fn(f64, f64) -> f64) -> Range {
         let corners = [(self.low, other.low), (self.low, other.high), (self.high, other.low), (self.high, other.high)];
         let values = corners.map(|(a, b)| op(a, b)).map(|value| if value.is_nan() { 0.0 } else { value });
-        let (low, high) = (values.into_iter().fold(f64::INFINITY, f64::min), values.into_iter().fold(-f64::INFINITY, f64::max));
+        let (low, high) =
+            (values.into_iter().fold(f64::INFINITY, f64::min), values.into_iter().fold(-f64::INFINITY, f64::max));
         Range { low, high, nan: self.nan || other.nan }
     }
 
@@ -88,30 +89,42 @@ impl Range {
                 let point = Range::new(nearest, nearest);
                 if value.is_int() { point.outward(Sort::Int) } else { point.outward(sort).outward(sort) }
             }
-            Op::Float(bits) if !f64::from_bits(*bits).is_nan() => Range::new(f64::from_bits(*bits), f64::from_bits(*bits)),
+            Op::Float(bits) if !f64::from_bits(*bits).is_nan() => {
+                Range::new(f64::from_bits(*bits), f64::from_bits(*bits))
+            }
             Op::App(func) => func.range(),
             Op::Lemma | Op::ToReal | Op::FRound => arg(0),
             Op::FValue if arg(0).is_bounded() && !arg(0).nan => arg(0),
             Op::Ite => arg(1).join(arg(2)),
             Op::Add => fold(Range::add),
-            Op::Mul if args.len() == 2 && args[0] == args[1] => arg(0).abs().corners(arg(0).abs(), |a, b| a * b).outward(sort),
+            Op::Mul if args.len() == 2 && args[0] == args[1] => {
+                arg(0).abs().corners(arg(0).abs(), |a, b| a * b).outward(sort)
+            }
             Op::Mul => fold(|a, b| a.corners(b, |a, b| a * b)),
             Op::Quotient if arg(1).high < EXACT => {
                 let near = arg(0).corners(arg(1), |a, b| a / b);
                 let near = if arg(0).is_within(-EXACT / 2.0, EXACT / 2.0) { near } else { near.outward(Sort::Real) };
-                Range::new(if arg(0).low >= 0.0 { near.low.floor().max(0.0) } else { near.low.floor() }, near.high.floor())
+                Range::new(
+                    if arg(0).low >= 0.0 { near.low.floor().max(0.0) } else { near.low.floor() },
+                    near.high.floor(),
+                )
             }
             Op::Remainder => Range::new(0.0, arg(1).high - 1.0).outward(sort),
-            Op::Divide if !arg(1).has_zero() && arg(1).is_bounded() => arg(0).corners(arg(1), |a, b| a / b).outward(sort),
+            Op::Divide if !arg(1).has_zero() && arg(1).is_bounded() => {
+                arg(0).corners(arg(1), |a, b| a / b).outward(sort)
+            }
             Op::Floor => Range::new(arg(0).low.floor(), arg(0).high.floor()),
             Op::FAdd => arg(0).add(arg(1)),
             Op::FMul => {
                 let (a, b) = if args[0] == args[1] { (arg(0).abs(), arg(0).abs()) } else { (arg(0), arg(1)) };
-                let undefined = args[0] != args[1] && (a.has_zero() && !b.is_bounded() || b.has_zero() && !a.is_bounded());
+                let undefined =
+                    args[0] != args[1] && (a.has_zero() && !b.is_bounded() || b.has_zero() && !a.is_bounded());
                 let range = a.corners(b, |a, b| a * b);
                 Range { nan: range.nan || undefined, ..range }
             }
-            Op::FDiv if !arg(1).has_zero() && (arg(0).is_bounded() || arg(1).is_bounded()) => arg(0).corners(arg(1), |a, b| a / b),
+            Op::FDiv if !arg(1).has_zero() && (arg(0).is_bounded() || arg(1).is_bounded()) => {
+                arg(0).corners(arg(1), |a, b| a / b)
+            }
             Op::FNeg => Range { low: -arg(0).high, high: -arg(0).low, nan: arg(0).nan },
             Op::FAbs => arg(0).abs(),
             Op::FSqrt => {

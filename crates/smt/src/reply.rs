@@ -49,7 +49,8 @@ fn decimal(text: &str) -> Option<RBig> {
 
 fn bits(atom: &Sexp) -> Option<u64> {
     let Sexp::Atom(text) = atom else { return None };
-    let (digits, radix) = text.strip_prefix("#b").map(|digits| (digits, 2)).or(text.strip_prefix("#x").map(|digits| (digits, 16)))?;
+    let (digits, radix) =
+        text.strip_prefix("#b").map(|digits| (digits, 2)).or(text.strip_prefix("#x").map(|digits| (digits, 16)))?;
     u64::from_str_radix(digits, radix).ok()
 }
 
@@ -64,8 +65,12 @@ impl Sexp<'_> {
             Atom(text) => Literal::Number(decimal(text)?),
             List(parts) => match &parts[..] {
                 [Atom("-"), value] => Literal::Number(-number(value)?),
-                [Atom("/"), top, bottom] => Literal::Number(number(top)? / number(bottom).filter(|value| !value.is_zero())?),
-                [Atom("fp"), sign, exponent, fraction] => Literal::Float(f64::from_bits(bits(sign)? << 63 | bits(exponent)? << 52 | bits(fraction)?)),
+                [Atom("/"), top, bottom] => {
+                    Literal::Number(number(top)? / number(bottom).filter(|value| !value.is_zero())?)
+                }
+                [Atom("fp"), sign, exponent, fraction] => {
+                    Literal::Float(f64::from_bits(bits(sign)? << 63 | bits(exponent)? << 52 | bits(fraction)?))
+                }
                 [Atom("_"), Atom("+zero" | "-zero"), ..] => Literal::Float(0.0),
                 [Atom("_"), Atom("+oo"), ..] => Literal::Float(f64::INFINITY),
                 [Atom("_"), Atom("-oo"), ..] => Literal::Float(f64::NEG_INFINITY),

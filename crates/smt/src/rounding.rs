@@ -120,7 +120,11 @@ impl Abstraction {
         }
         let (value, nan) = *self.funcs.entry(func).or_insert_with(|| {
             let params: Vec<Sort> = flat.iter().map(|arg| arg.sort()).collect();
-            let value = if sort == Sort::Float { Func::new(params.clone(), Sort::Real, Range::ANY) } else { Func::new(params.clone(), sort, func.range()) };
+            let value = if sort == Sort::Float {
+                Func::new(params.clone(), Sort::Real, Range::ANY)
+            } else {
+                Func::new(params.clone(), sort, func.range())
+            };
             (value, Func::new(params, Sort::Bool, Range::ANY))
         });
         (value.apply(&flat), nan.apply(&flat))
@@ -168,7 +172,8 @@ impl Abstraction {
                 self.unknown(value, nan, range)
             }
             Op::Ite => {
-                let (condition, a, b) = (self.translate(node.args[0]), self.double(node.args[1]), self.double(node.args[2]));
+                let (condition, a, b) =
+                    (self.translate(node.args[0]), self.double(node.args[1]), self.double(node.args[2]));
                 (condition.ite(a.value, b.value), condition.ite(a.nan, b.nan))
             }
             Op::FRound => {
@@ -177,11 +182,19 @@ impl Abstraction {
                     let whole = self.translate(whole.args[0]);
                     self.whole_anchor(whole);
                 }
-                (if node.args[0].is_small_whole() { exact } else { self.round(exact, !range.is_bounded(), whole.op != Op::ToReal, false) }, no)
+                (
+                    if node.args[0].is_small_whole() {
+                        exact
+                    } else {
+                        self.round(exact, !range.is_bounded(), whole.op != Op::ToReal, false)
+                    },
+                    no,
+                )
             }
             Op::FAdd | Op::FMul | Op::FDiv => {
                 let (a, b) = (self.double(node.args[0]), self.double(node.args[1]));
-                let (value, undefined) = self.arithmetic(&node.op, a, b, !(range.is_bounded() && a.is_ordinary() && b.is_ordinary()));
+                let (value, undefined) =
+                    self.arithmetic(&node.op, a, b, !(range.is_bounded() && a.is_ordinary() && b.is_ordinary()));
                 (value, a.nan | b.nan | undefined)
             }
             _ => {
@@ -192,7 +205,10 @@ impl Abstraction {
                     Op::FSqrt => {
                         let root = Term::var(Sort::Real);
                         self.facts.push(root.at_least(zero()) & (root * root).equals(a.value.abs()));
-                        (a.is_high().ite(infinity(), self.round(root, false, false, false)), a.nan | a.value.below(zero()))
+                        (
+                            a.is_high().ite(infinity(), self.round(root, false, false, false)),
+                            a.nan | a.value.below(zero()),
+                        )
                     }
                     _ => (a.value, a.nan),
                 }
@@ -200,7 +216,10 @@ impl Abstraction {
         };
         let nan = if range.nan { nan } else { no };
         if matches!(node.op, Op::Var(_) | Op::App(_) | Op::FAdd | Op::FMul | Op::FDiv | Op::FRound | Op::FSqrt) {
-            let bounds = [range.low.is_finite().then(|| value.at_least(constant(range.low))), range.high.is_finite().then(|| value.at_most(constant(range.high)))];
+            let bounds = [
+                range.low.is_finite().then(|| value.at_least(constant(range.low))),
+                range.high.is_finite().then(|| value.at_most(constant(range.high))),
+            ];
             self.facts.push(nan | all(bounds.into_iter().flatten()));
         }
         self.doubles.insert(term, Double { value, nan, range });
@@ -210,7 +229,11 @@ impl Abstraction {
     /// The result, and when it is NaN although the operands are not.
     fn arithmetic(&mut self, op: &Op, a: Double, b: Double, may_overflow: bool) -> (Term, Term) {
         let signed_infinity = a.value.above(zero()).equals(b.value.above(zero())).ite(infinity(), -infinity());
-        let scales = |double: Double| double.range.low == double.range.high && double.range.low.is_normal() && double.range.low.to_bits() << 12 == 0;
+        let scales = |double: Double| {
+            double.range.low == double.range.high
+                && double.range.low.is_normal()
+                && double.range.low.to_bits() << 12 == 0
+        };
         match op {
             Op::FAdd => {
                 let rounded = self.round(a.value + b.value, may_overflow, false, false);
@@ -224,7 +247,10 @@ impl Abstraction {
             }
             _ => {
                 let rounded = self.round(a.value.divide(b.value), may_overflow, true, scales(b));
-                (b.is_infinite().ite(zero(), a.is_infinite().ite(signed_infinity, rounded)), a.is_infinite() & b.is_infinite())
+                (
+                    b.is_infinite().ite(zero(), a.is_infinite().ite(signed_infinity, rounded)),
+                    a.is_infinite() & b.is_infinite(),
+                )
             }
         }
     }
@@ -252,7 +278,8 @@ impl Abstraction {
             if !rounding.may_underflow {
                 facts.push(rounded.equals(zero()).implies(exact.equals(zero())));
             }
-            let overflows = if rounding.may_overflow { exact.abs().at_least(infinity() - power(970)) } else { Term::bool(false) };
+            let overflows =
+                if rounding.may_overflow { exact.abs().at_least(infinity() - power(970)) } else { Term::bool(false) };
             if rounding.may_overflow {
                 facts.push(overflows.ite(rounded.abs().equals(infinity()), rounded.abs().at_most(constant(f64::MAX))));
             }
@@ -268,7 +295,8 @@ impl Rounding {
     fn error_bound(&self) -> Term {
         let Rounding { exact, rounded, .. } = *self;
         let relative = if self.is_scaling { zero() } else { exact.abs() * power(-53) };
-        let allowed = if self.may_underflow { exact.abs().below(power(-1022)).ite(power(-1075), relative) } else { relative };
+        let allowed =
+            if self.may_underflow { exact.abs().below(power(-1022)).ite(power(-1075), relative) } else { relative };
         let mut bound = (rounded - exact).at_most(allowed) & (exact - rounded).at_most(allowed);
         let node = exact.node();
         if node.op == Op::ToReal {
@@ -276,9 +304,11 @@ impl Rounding {
             for lost in 1..=11 {
                 let (size, step) = (node.args[0].abs(), IBig::ONE << lost);
                 let (steps, rest) = (size.quotient(&step), size.remainder(&step) * 2);
-                let up = rest.above(Term::int(step.clone())) | (rest.equals(Term::int(step.clone())) & steps.remainder(&2.into()).equals(1));
+                let up = rest.above(Term::int(step.clone()))
+                    | (rest.equals(Term::int(step.clone())) & steps.remainder(&2.into()).equals(1));
                 let in_binade = size.between(Term::int(&step << 52), Term::int(&step << 53));
-                bound = bound & in_binade.implies(rounded.abs().equals((up.ite(steps + 1, steps) * Term::int(step)).to_real()));
+                bound = bound
+                    & in_binade.implies(rounded.abs().equals((up.ite(steps + 1, steps) * Term::int(step)).to_real()));
             }
         }
         bound

@@ -16,7 +16,11 @@ pub fn series(count: Term, body: impl FnOnce(Term) -> Term) -> Term {
     let local = Term::local(true);
     let body = body(local);
     let total = sum(body, local, Term::int(0), count, SPLIT_LIMIT);
-    if body.range().low >= 0.0 && total.range().low < 0.0 { total.with_lemma(count.at_least(0).implies(total.at_least(0))) } else { total }
+    if body.range().low >= 0.0 && total.range().low < 0.0 {
+        total.with_lemma(count.at_least(0).implies(total.at_least(0)))
+    } else {
+        total
+    }
 }
 
 /// Needs `0 <= low <= high`.
@@ -25,14 +29,18 @@ fn sum(body: Term, local: Term, low: Term, high: Term, splits: u32) -> Term {
         return body.times_count(high - low);
     }
     if let Some(count) = few(low, high) {
-        return (0..count).fold(Term::int(0), |total, step| total + (low + step).below(high).ite(body.replace(local, low + step), Term::int(0)));
+        return (0..count).fold(Term::int(0), |total, step| {
+            total + (low + step).below(high).ite(body.replace(local, low + step), Term::int(0))
+        });
     }
     if let Some((test, point)) = find_split(body, local, &mut FxHashSet::default()).filter(|_| splits > 0) {
         let [yes, no] = [true, false].map(|value| body.replace(test, Term::bool(value)));
         let part = |body, low, high| sum(body, local, low, high, splits - 1);
         return match point {
             Split::Always => test.ite(part(yes, low, high), part(no, low, high)),
-            Split::At(at) => part(no, low, high) + at.between(low, high).ite((yes - no).replace(local, at), Term::int(0)),
+            Split::At(at) => {
+                part(no, low, high) + at.between(low, high).ite((yes - no).replace(local, at), Term::int(0))
+            }
             Split::Below(cut) | Split::From(cut) => {
                 let middle = cut.smaller(high).larger(low);
                 let (first, second) = if let Split::Below(_) = point { (yes, no) } else { (no, yes) };
@@ -42,7 +50,9 @@ fn sum(body: Term, local: Term, low: Term, high: Term, splits: u32) -> Term {
     }
     let poly = Poly::of(body);
     let constant = Term::int(poly.constant.floor()) * (high - low);
-    poly.terms.iter().fold(constant, |total, (monomial, factor)| total + plain(*monomial, local, low, high) * Term::int(factor.floor()))
+    poly.terms.iter().fold(constant, |total, (monomial, factor)| {
+        total + plain(*monomial, local, low, high) * Term::int(factor.floor())
+    })
 }
 
 fn plain(body: Term, local: Term, low: Term, high: Term) -> Term {
@@ -52,13 +62,21 @@ fn plain(body: Term, local: Term, low: Term, high: Term) -> Term {
     if body == local {
         return (high * (high - 1) - low * (low - 1)).quotient(&2.into());
     }
-    let between = |body: Term, low: Term, high: Term| prefix(&Lambda::of(local, body), high) - prefix(&Lambda::of(local, body), low);
+    let between = |body: Term, low: Term, high: Term| {
+        prefix(&Lambda::of(local, body), high) - prefix(&Lambda::of(local, body), low)
+    };
     let (moved, from, to) = match patterns(body, local).first() {
         Some(first) if first.scale == 1.into() => (local - first.offset, low + first.offset, high + first.offset),
-        Some(first) if first.scale == (-1).into() => (first.offset - local, first.offset - high + 1, first.offset - low + 1),
+        Some(first) if first.scale == (-1).into() => {
+            (first.offset - local, first.offset - high + 1, first.offset - low + 1)
+        }
         _ => (local, low, high),
     };
-    if moved == local { between(body, low, high) } else { from.at_least(0).ite(between(body.replace(local, moved), from, to), between(body, low, high)) }
+    if moved == local {
+        between(body, low, high)
+    } else {
+        from.at_least(0).ite(between(body.replace(local, moved), from, to), between(body, low, high))
+    }
 }
 
 /// The sum of the first `count` elements.
@@ -67,13 +85,22 @@ fn prefix(elements: &Lambda, count: Term) -> Term {
         return Term::int(0);
     }
     let is_natural = elements.range().low >= 0.0;
-    let total = elements.fold("sum", Sort::Int, if is_natural { Range::NATURAL } else { Range::ANY }, count, |own, elements, count| {
-        let step = own(count).equals(count.above(0).ite(own(count - 1) + elements.at(count - 1), Term::int(0)));
-        if elements.range().is_within(0.0, 1.0) { step & own(count).at_most(count.larger(0)) } else { step }
-    });
+    let total = elements.fold(
+        "sum",
+        Sort::Int,
+        if is_natural { Range::NATURAL } else { Range::ANY },
+        count,
+        |own, elements, count| {
+            let step = own(count).equals(count.above(0).ite(own(count - 1) + elements.at(count - 1), Term::int(0)));
+            if elements.range().is_within(0.0, 1.0) { step & own(count).at_most(count.larger(0)) } else { step }
+        },
+    );
     let (zero, some) = (Term::int(0), |test: fn(Term) -> Term| exists(Term::int(0), count, |k| test(elements.at(k))));
     total.with_lemma(match is_natural {
-        true => forall(zero, count, |k| elements.at(k).at_most(total)) & (total.equals(0) | some(|element| element.above(0))),
+        true => {
+            forall(zero, count, |k| elements.at(k).at_most(total))
+                & (total.equals(0) | some(|element| element.above(0)))
+        }
         false => total.at_least(0) | some(|element| element.below(0)),
     })
 }
@@ -106,7 +133,9 @@ fn find_split(term: Term, local: Term, seen: &mut FxHashSet<Term>) -> Option<(Te
             _ => {}
         }
     }
-    node.args[..if node.op == Op::Lemma { 1 } else { node.args.len() }].iter().find_map(|arg| find_split(*arg, local, seen))
+    node.args[..if node.op == Op::Lemma { 1 } else { node.args.len() }]
+        .iter()
+        .find_map(|arg| find_split(*arg, local, seen))
 }
 
 impl Term {

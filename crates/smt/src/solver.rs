@@ -23,7 +23,11 @@ pub trait Solver {
     /// The replies to `commands`. Z3 skips a command that it rejects and still answers, so any error voids them all.
     fn ask(&self, commands: &str) -> Result<String, SolverError> {
         let reply = self.run(commands)?;
-        if reply.contains("(error") { Err(SolverError::Failed(reply.trim().chars().take(300).collect())) } else { Ok(reply) }
+        if reply.contains("(error") {
+            Err(SolverError::Failed(reply.trim().chars().take(300).collect()))
+        } else {
+            Ok(reply)
+        }
     }
 }
 
@@ -100,9 +104,14 @@ pub fn check(solver: &dyn Solver, formula: Term, effort: Effort) -> Result<Answe
     }
     let mut query = Query::new(formula, effort);
     let body = std::mem::take(&mut query.printer.text);
-    let strategy = if effort.floats == Floats::Exact && query.has_floats { "(check-sat-using (then simplify fpa2bv simplify bit-blast smt))" } else { "(check-sat)" };
+    let strategy = if effort.floats == Floats::Exact && query.has_floats {
+        "(check-sat-using (then simplify fpa2bv simplify bit-blast smt))"
+    } else {
+        "(check-sat)"
+    };
     // Inside `push`, Z3 never asks for a timer thread. The limit is lifted at once, or it would refuse later commands.
-    let reply = solver.ask(&format!("(push)\n{body}(set-option :rlimit {}){strategy}(set-option :rlimit 0)", effort.rlimit));
+    let reply =
+        solver.ask(&format!("(push)\n{body}(set-option :rlimit {}){strategy}(set-option :rlimit 0)", effort.rlimit));
     if reply.as_ref().is_err_and(|error| *error == SolverError::NotLoaded) {
         return Err(SolverError::NotLoaded);
     }
@@ -127,16 +136,22 @@ impl Model<'_> {
     /// The value of each term. What the query does not hold is zero or false.
     pub fn values(&mut self, terms: &[Term]) -> Vec<Literal> {
         let Query { printer, abstraction, .. } = &mut self.query;
-        let terms: Vec<Term> = terms.iter().map(|term| abstraction.as_mut().map_or(*term, |a| a.translate(*term))).collect();
+        let terms: Vec<Term> =
+            terms.iter().map(|term| abstraction.as_mut().map_or(*term, |a| a.translate(*term))).collect();
         let known: Vec<bool> = terms.iter().map(|term| printer.knows(*term)).collect();
-        let asked: Vec<String> = terms.iter().zip(&known).filter(|(_, known)| **known).map(|(term, _)| printer.expression(*term)).collect();
+        let asked: Vec<String> =
+            terms.iter().zip(&known).filter(|(_, known)| **known).map(|(term, _)| printer.expression(*term)).collect();
         let reply = match asked.is_empty() {
             true => String::new(),
-            false => self.solver.ask(&format!("{}(get-value ({}))", std::mem::take(&mut printer.text), asked.join(" "))).unwrap_or_default(),
+            false => self
+                .solver
+                .ask(&format!("{}(get-value ({}))", std::mem::take(&mut printer.text), asked.join(" ")))
+                .unwrap_or_default(),
         };
         let replies = parse_replies(&reply).unwrap_or_default();
         let pairs = if let Some(Sexp::List(pairs)) = replies.first() { &pairs[..] } else { &[] };
-        let mut values = pairs.iter().map(|pair| if let Sexp::List(pair) = pair { pair.get(1)?.literal() } else { None });
+        let mut values =
+            pairs.iter().map(|pair| if let Sexp::List(pair) = pair { pair.get(1)?.literal() } else { None });
         let value = |(term, known): (&Term, bool)| {
             let default = if term.sort() == Sort::Bool { Literal::Bool(false) } else { Literal::Number(RBig::ZERO) };
             known.then(|| values.next().flatten()).flatten().unwrap_or(default)

@@ -39,7 +39,9 @@ impl Term {
             Op::FIsNan => args[0].is_nan(),
             Op::FRound => args[0].round_to_float(),
             Op::FValue => args[0].float_value(),
-            Op::Bool(_) | Op::Number(_) | Op::Float(_) | Op::Var(_) | Op::Local(_) | Op::Formal(_) | Op::Bound(_) => self,
+            Op::Bool(_) | Op::Number(_) | Op::Float(_) | Op::Var(_) | Op::Local(_) | Op::Formal(_) | Op::Bound(_) => {
+                self
+            }
         }
     }
 
@@ -64,7 +66,11 @@ impl Term {
     pub fn mentions(self, local: Term) -> bool {
         fn search(term: Term, local: Term, seen: &mut FxHashSet<Term>) -> bool {
             let node = term.node();
-            term == local || term > local && node.has_placeholder && seen.insert(term) && node.args.iter().any(|arg| search(*arg, local, seen))
+            term == local
+                || term > local
+                    && node.has_placeholder
+                    && seen.insert(term)
+                    && node.args.iter().any(|arg| search(*arg, local, seen))
         }
         search(self, local, &mut FxHashSet::default())
     }

@@ -15,5 +15,9 @@ pub fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T, JsError> {
 
 /// The message of something that JavaScript threw.
 pub fn message(thrown: &JsValue) -> String {
-    thrown.dyn_ref::<js_sys::Error>().map(|error| error.message().into()).or(thrown.as_string()).unwrap_or_else(|| format!("{thrown:?}"))
+    thrown
+        .dyn_ref::<js_sys::Error>()
+        .map(|error| error.message().into())
+        .or(thrown.as_string())
+        .unwrap_or_else(|| format!("{thrown:?}"))
 }

@@ -25,10 +25,12 @@ impl Engine for JobRunner {
         let kind = kind.to_owned();
         Box::pin(async move {
             let output = self.run_text(&kind, &input.to_string()).await.map_err(|thrown| {
-                let interruption = js_sys::Reflect::get(&thrown, &"interruption".into()).ok().and_then(|value| from_js(value).ok());
+                let interruption =
+                    js_sys::Reflect::get(&thrown, &"interruption".into()).ok().and_then(|value| from_js(value).ok());
                 interruption.unwrap_or_else(|| Interruption::Crashed { message: message(&thrown) })
             })?;
-            serde_json::from_str(&output.as_string().unwrap_or_default()).map_err(|error| Interruption::Crashed { message: error.to_string() })
+            serde_json::from_str(&output.as_string().unwrap_or_default())
+                .map_err(|error| Interruption::Crashed { message: error.to_string() })
         })
     }
 }

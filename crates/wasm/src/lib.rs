@@ -2,5 +2,12 @@
 
 mod convert;
 mod engine;
+mod gate;
+mod llm;
+mod policy;
+mod problems;
+mod project;
+mod repair;
+mod synthesis;
 mod verify;
 mod worker;

@@ -6,12 +6,18 @@ use workflows::Spec;
 use workflows::verify::VerifyResult;
 
 #[wasm_bindgen(js_name = interruptedResult, unchecked_return_type = "VerifyResult")]
-pub fn interrupted_result(#[wasm_bindgen(unchecked_param_type = "Interruption")] interruption: JsValue) -> Result<JsValue, JsError> {
+pub fn interrupted_result(
+    #[wasm_bindgen(unchecked_param_type = "Interruption")] interruption: JsValue,
+) -> Result<JsValue, JsError> {
     to_js(&VerifyResult::interrupted(&from_js(interruption)?))
 }
 
 #[wasm_bindgen(js_name = renderResult)]
-pub fn render_result(#[wasm_bindgen(unchecked_param_type = "VerifyResult")] result: JsValue, file: &str, colour: bool) -> Result<String, JsError> {
+pub fn render_result(
+    #[wasm_bindgen(unchecked_param_type = "VerifyResult")] result: JsValue,
+    file: &str,
+    colour: bool,
+) -> Result<String, JsError> {
     Ok(from_js::<VerifyResult>(result)?.render(file, colour))
 }
 

@@ -68,8 +68,9 @@ impl Location {
         let start: usize = self.text.split_inclusive('\n').take(line.saturating_sub(self.line)).map(str::len).sum();
         let mut units = 1;
         let is_past = |(_, c): &(usize, char)| {
- units += c.len_utf16();
- units - c.len_utf16() >= column };
+            units += c.len_utf16();
+            units - c.len_utf16() >= column
+        };
         self.text[start..].char_indices().find(is_past).map_or(self.text.len(), |(index, _)| start + index)
     }
 }
@@ -106,9 +107,14 @@ impl Diagnostic {
         };
         let snippet = self.span.as_ref().map(|at| {
             let (path, start) = (if at.source == "code" { file } else { &at.source }, at.offset(at.line, at.column));
-            Snippet::source(&at.text).line_start(at.line).path(path).annotation(AnnotationKind::Primary.span(start..at.offset(at.end_line, at.end_column).max(start)))
+            Snippet::source(&at.text)
+                .line_start(at.line)
+                .path(path)
+                .annotation(AnnotationKind::Primary.span(start..at.offset(at.end_line, at.end_column).max(start)))
         });
-        let group = Group::with_title(level.primary_title(&self.message).id(&self.code)).elements(snippet).elements(self.help.iter().map(|help| Level::HELP.message(help)));
+        let group = Group::with_title(level.primary_title(&self.message).id(&self.code))
+            .elements(snippet)
+            .elements(self.help.iter().map(|help| Level::HELP.message(help)));
         if colour { Renderer::styled() } else { Renderer::plain() }.render(&[group])
     }
 }

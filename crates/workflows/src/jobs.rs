@@ -1,7 +1,7 @@
 //! The jobs that a worker runs, from JSON to JSON.
 
 use crate::host::Host;
-use crate::verify;
+use crate::{compliance, gate, probe, project, repair, synthesis, verify};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use smt::SolverError;
@@ -11,6 +11,12 @@ pub enum JobError {
     /// The host loads the solver and runs the job again.
     NeedsSolver,
     Failed(String),
+}
+
+impl JobError {
+    pub fn unknown(kind: &str) -> JobError {
+        JobError::Failed(format!("there is no job `{kind}`"))
+    }
 }
 
 impl From<SolverError> for JobError {
@@ -23,7 +29,10 @@ impl From<SolverError> for JobError {
 }
 
 /// Reads a job's input, does `work` and writes its output.
-pub fn serve<I: DeserializeOwned, O: Serialize, E: Into<JobError>>(input: &str, work: impl FnOnce(I) -> Result<O, E>) -> Result<String, JobError> {
+pub fn serve<I: DeserializeOwned, O: Serialize, E: Into<JobError>>(
+    input: &str,
+    work: impl FnOnce(I) -> Result<O, E>,
+) -> Result<String, JobError> {
     let malformed = |error: serde_json::Error| JobError::Failed(error.to_string());
     let output = work(serde_json::from_str(input).map_err(malformed)?).map_err(Into::into)?;
     serde_json::to_string(&output).map_err(malformed)
@@ -34,6 +43,12 @@ pub fn run(kind: &str, input: &str, host: Host) -> Result<String, JobError> {
     smt::scope(|| match kind.split_once('.').map_or(kind, |(family, _)| family) {
         "verify" => serve(input, |request| verify::verify(request, host)),
         "encode" => serve(input, verify::encode_method),
-        _ => Err(JobError::Failed(format!("there is no job `{kind}`"))),
+        "gate" => gate::job(kind, input, host),
+        "policy" => compliance::job(kind, input, host),
+        "probe" => probe::job(kind, input, host),
+        "project" => project::job(kind, input, host),
+        "repair" => repair::job(kind, input, host),
+        "synthesis" => synthesis::job(kind, input, host),
+        _ => Err(JobError::unknown(kind)),
     })
 }

@@ -1,6 +1,11 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
+import * as gate from "./gate.js";
 import { EXIT } from "./io.js";
+import * as mcp from "./mcp.js";
+import * as policy from "./policy.js";
+import * as problems from "./problems.js";
+import * as repair from "./repair.js";
 import * as verify from "./verify.js";
 
 /** Set by the build. */
@@ -15,7 +20,7 @@ const program = new Command("proviso")
     "afterAll",
     "\nExit codes: 0 proved or compliant, 1 refuted or violated, 2 bad usage or input, 3 undecided.",
   );
-for (const command of [verify]) command.register(program);
+for (const command of [verify, repair, gate, policy, problems, mcp]) command.register(program);
 
 try {
   await program.parseAsync();

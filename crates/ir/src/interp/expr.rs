@@ -61,7 +61,9 @@ impl Machine<'_> {
             ExprKind::Tuple(items) => Value::Tuple(self.eval_all(items, frame)?.into()),
             ExprKind::List(items) => Value::list(self.eval_all(items, frame)?),
             ExprKind::Dict(pairs) => {
-                let pairs = pairs.iter().map(|(key, value)| Ok(Value::Tuple([self.eval(key, frame)?, self.eval(value, frame)?].into())));
+                let pairs = pairs
+                    .iter()
+                    .map(|(key, value)| Ok(Value::Tuple([self.eval(key, frame)?, self.eval(value, frame)?].into())));
                 let pairs = Value::list(pairs.collect::<Eval<_>>()?);
                 self.builtin(Builtin::Dict, &[pairs])?
             }
@@ -123,7 +125,13 @@ impl Machine<'_> {
     }
 
     /// Whether the walk stopped early.
-    fn comprehend(&mut self, whole: &Comprehension, levels: &[Level], items: &mut Vec<Value>, frame: &mut Frame) -> Eval<bool> {
+    fn comprehend(
+        &mut self,
+        whole: &Comprehension,
+        levels: &[Level],
+        items: &mut Vec<Value>,
+        frame: &mut Frame,
+    ) -> Eval<bool> {
         let Some((level, inner)) = levels.split_first() else {
             let value = self.eval(&whole.element, frame)?;
             return Ok(match whole.collect {
@@ -168,14 +176,25 @@ impl Machine<'_> {
                     (None, None) => Err(Exception::ATTRIBUTE.into()),
                 }
             }
-            Value::Enum(class, member) if &**name == "name" => Ok(Value::text(&self.program.classes[*class].members[*member].0)),
-            Value::Enum(class, member) if &**name == "value" => Ok(self.program.classes[*class].members[*member].1.clone()),
+            Value::Enum(class, member) if &**name == "name" => {
+                Ok(Value::text(&self.program.classes[*class].members[*member].0))
+            }
+            Value::Enum(class, member) if &**name == "value" => {
+                Ok(self.program.classes[*class].members[*member].1.clone())
+            }
             Value::None => Err(Exception::ATTRIBUTE.into()),
             _ => Err(unsupported("this attribute")),
         }
     }
 
-    fn invoke(&mut self, receiver: Value, name: &Name, method: Option<Method>, args: &Args, frame: &mut Frame) -> Eval<Value> {
+    fn invoke(
+        &mut self,
+        receiver: Value,
+        name: &Name,
+        method: Option<Method>,
+        args: &Args,
+        frame: &mut Frame,
+    ) -> Eval<Value> {
         let attribute = self.class_attribute(&receiver, name);
         let is_missing = match &receiver {
             Value::Object(object) => attribute.is_none() && object.borrow().get(name).is_none(),

@@ -8,11 +8,24 @@ use dashu_base::Sign;
 use dashu_int::IBig;
 
 pub(super) enum Cursor {
-    Range { next: IBig, stop: IBig, step: IBig },
-    List { list: Shared<Vec<Value>>, next: isize, step: isize },
+    Range {
+        next: IBig,
+        stop: IBig,
+        step: IBig,
+    },
+    List {
+        list: Shared<Vec<Value>>,
+        next: isize,
+        step: isize,
+    },
     /// Items that cannot change, and the set that they came from with its size.
     Fixed(std::vec::IntoIter<Value>, Option<(Value, Option<usize>)>),
-    Dict { dict: Shared<Entries>, keys: Vec<Value>, next: usize, view: View },
+    Dict {
+        dict: Shared<Entries>,
+        keys: Vec<Value>,
+        next: usize,
+        view: View,
+    },
     Enumerate(Box<Cursor>, IBig),
     Zip(Vec<Cursor>),
 }
@@ -38,14 +51,23 @@ impl Cursor {
                 }
                 *next += 1;
                 match dict.get_index(*next - 1) {
-                    Some((key, _)) if !key.0.is_same(&keys[*next - 1]) => return Err(unsupported("changing a dict's keys while walking it")),
+                    Some((key, _)) if !key.0.is_same(&keys[*next - 1]) => {
+                        return Err(unsupported("changing a dict's keys while walking it"));
+                    }
                     Some((key, _)) if *view == View::Keys => Some(key.0.clone()),
                     Some((_, value)) if *view == View::Values => Some(value.clone()),
                     entry => entry.map(|(key, value)| Value::Tuple([key.0.clone(), value.clone()].into())),
                 }
             }
-            Cursor::Enumerate(inner, index) => inner.next()?.map(|item| Value::Tuple([Value::Int(std::mem::replace(index, &*index + 1)), item].into())),
-            Cursor::Zip(cursors) => cursors.iter_mut().map(|cursor| cursor.next().transpose()).collect::<Option<Eval<_>>>().transpose()?.map(Value::Tuple),
+            Cursor::Enumerate(inner, index) => {
+                inner.next()?.map(|item| Value::Tuple([Value::Int(std::mem::replace(index, &*index + 1)), item].into()))
+            }
+            Cursor::Zip(cursors) => cursors
+                .iter_mut()
+                .map(|cursor| cursor.next().transpose())
+                .collect::<Option<Eval<_>>>()
+                .transpose()?
+                .map(Value::Tuple),
         })
     }
 
@@ -65,12 +87,20 @@ impl Machine<'_> {
                 (Value::Dict(dict), _) => {
                     let keys: Vec<Value> = dict.borrow().keys().map(|key| key.0.clone()).collect();
                     self.spend(keys.len() / 4)?;
-                    Cursor::Dict { dict, keys, next: 0, view: if let Iter::Dict(_, view) = iter { *view } else { View::Keys } }
+                    Cursor::Dict {
+                        dict,
+                        keys,
+                        next: 0,
+                        view: if let Iter::Dict(_, view) = iter { *view } else { View::Keys },
+                    }
                 }
                 (Value::Object(_) | Value::Enum(..), _) => return Err(unsupported("walking an object")),
                 (_, Iter::Dict(..)) => return Err(Exception::ATTRIBUTE.into()),
                 (Value::List(list), _) => Cursor::List { list, next: 0, step: 1 },
-                (other, _) => Cursor::Fixed(self.items(&other)?.into_iter(), matches!(other, Value::Set(_)).then(|| (other.clone(), other.size()))),
+                (other, _) => Cursor::Fixed(
+                    self.items(&other)?.into_iter(),
+                    matches!(other, Value::Set(_)).then(|| (other.clone(), other.size())),
+                ),
             },
             Iter::Range(bounds) => {
                 let bounds = self.eval_all(&bounds[..], frame)?;
@@ -80,7 +110,9 @@ impl Machine<'_> {
                 }
                 Cursor::Range { next, stop, step }
             }
-            Iter::Enumerate(inner, start) => Cursor::Enumerate(Box::new(self.cursor(inner, frame)?), integer(&self.eval(start, frame)?)?),
+            Iter::Enumerate(inner, start) => {
+                Cursor::Enumerate(Box::new(self.cursor(inner, frame)?), integer(&self.eval(start, frame)?)?)
+            }
             Iter::Zip(iters) => Cursor::Zip(iters.iter().map(|iter| self.cursor(iter, frame)).collect::<Eval<_>>()?),
             Iter::Reversed(inner) => match self.cursor(inner, frame)? {
                 Cursor::Range { next, stop, step } => {

@@ -135,7 +135,9 @@ impl<'a> Machine<'a> {
     fn construct(&mut self, class: ClassId, mut values: Vec<Value>, keywords: &[Name]) -> Eval<Value> {
         let instance = Value::object(Some(class), Vec::new());
         values.insert(0, instance.clone());
-        let Some(Attribute::Method(init)) = self.program.classes[class].attribute("__init__") else { return Err(unsupported("this constructor")) };
+        let Some(Attribute::Method(init)) = self.program.classes[class].attribute("__init__") else {
+            return Err(unsupported("this constructor"));
+        };
         match self.call_with(init, values, keywords)? {
             Value::None => Ok(instance),
             _ => Err(Exception::TYPE.into()),

@@ -70,7 +70,9 @@ impl Machine<'_> {
                 for arg in args {
                     // The message is never read, so one that cannot be printed exactly does no harm.
                     match self.eval(arg, frame) {
-                        Ok(_) | Err(Stop::Unsupported("printing this value" | "this format specification")) => self.stopped_at = None,
+                        Ok(_) | Err(Stop::Unsupported("printing this value" | "this format specification")) => {
+                            self.stopped_at = None
+                        }
                         Err(stop) => return Err(stop),
                     }
                 }
@@ -96,7 +98,8 @@ impl Machine<'_> {
                 self.set_item(&base, &key, value)?;
             }
             Target::Slice(base, bounds) => {
-                let (base, low, high) = (self.eval(base, frame)?, self.eval(&bounds[0], frame)?, self.eval(&bounds[1], frame)?);
+                let (base, low, high) =
+                    (self.eval(base, frame)?, self.eval(&bounds[0], frame)?, self.eval(&bounds[1], frame)?);
                 self.set_slice(&base, &low, &high, &value)?;
             }
             Target::Unpack(targets) => {
@@ -112,7 +115,11 @@ impl Machine<'_> {
 
     fn set_attribute(&mut self, base: &Value, name: &Name, value: Value) -> Eval<()> {
         let Value::Object(object) = base else {
-            return Err(if let Value::None = base { Exception::ATTRIBUTE.into() } else { unsupported("setting an attribute of this type") });
+            return Err(if let Value::None = base {
+                Exception::ATTRIBUTE.into()
+            } else {
+                unsupported("setting an attribute of this type")
+            });
         };
         let class = object.borrow().class;
         match class.and_then(|class| self.program.classes[class].attribute(name)) {
@@ -189,15 +196,27 @@ impl Machine<'_> {
     }
 
     /// Whether everything that the loop reads is as it was at an earlier iteration.
-    fn repeats(&mut self, looped: &Loop, iteration: usize, frame: &Frame, earlier: &mut Option<(Vec<Slot>, Vec<Value>)>) -> bool {
+    fn repeats(
+        &mut self,
+        looped: &Loop,
+        iteration: usize,
+        frame: &Frame,
+        earlier: &mut Option<(Vec<Slot>, Vec<Value>)>,
+    ) -> bool {
         if let Some((slots, values)) = earlier
-            && slots.iter().map(|slot| &frame.slots[*slot]).chain(&self.globals).zip(values.iter()).all(|(now, then)| now.is_same(then))
+            && slots
+                .iter()
+                .map(|slot| &frame.slots[*slot])
+                .chain(&self.globals)
+                .zip(values.iter())
+                .all(|(now, then)| now.is_same(then))
         {
             return true;
         }
         if iteration.is_power_of_two() {
             let slots = live_slots(looped, frame);
-            let values = slots.iter().map(|slot| &frame.slots[*slot]).chain(&self.globals).map(Value::snapshot).collect();
+            let values =
+                slots.iter().map(|slot| &frame.slots[*slot]).chain(&self.globals).map(Value::snapshot).collect();
             *earlier = Some((slots, values));
         }
         false
@@ -207,17 +226,19 @@ impl Machine<'_> {
     fn attempt(&mut self, tried: &Try, frame: &mut Frame) -> Eval<Flow> {
         let outcome = match self.block(&tried.body, frame) {
             Ok(Flow::Next) => self.block(&tried.orelse, frame),
-            Err(Stop::Raise(exception)) => match tried.handlers.iter().find(|(classes, _)| self.program.exceptions.catches(classes, exception)) {
-                Some(_) if exception == Exception::RECURSION => Err(unsupported("catching a RecursionError")),
-                Some((_, body)) => {
-                    self.stopped_at = None;
-                    self.handling.push(exception);
-                    let flow = self.block(body, frame);
-                    self.handling.pop();
-                    flow
+            Err(Stop::Raise(exception)) => {
+                match tried.handlers.iter().find(|(classes, _)| self.program.exceptions.catches(classes, exception)) {
+                    Some(_) if exception == Exception::RECURSION => Err(unsupported("catching a RecursionError")),
+                    Some((_, body)) => {
+                        self.stopped_at = None;
+                        self.handling.push(exception);
+                        let flow = self.block(body, frame);
+                        self.handling.pop();
+                        flow
+                    }
+                    None => Err(exception.into()),
                 }
-                None => Err(exception.into()),
-            },
+            }
             other => other,
         };
         if matches!(outcome, Ok(_) | Err(Stop::Raise(_))) {
@@ -239,9 +260,13 @@ pub(super) fn bound(value: &Value) -> Eval<Value> {
 fn live_slots(looped: &Loop, frame: &Frame) -> Vec<Slot> {
     let mut reads = vec![0i32; frame.slots.len()];
     let own = |expr| Node::Expr(expr).reads();
-    let is_counter = |slot: Slot, op: &BinOp| matches!(op, BinOp::Add | BinOp::Sub) && matches!(frame.slots[slot], Value::Int(_) | Value::Str(_));
+    let is_counter = |slot: Slot, op: &BinOp| {
+        matches!(op, BinOp::Add | BinOp::Sub) && matches!(frame.slots[slot], Value::Int(_) | Value::Str(_))
+    };
     Node::Loop(looped).walk(&mut |node| match node {
-        Node::Stmt(Stmt { kind: StmtKind::Update(Target::Local(slot), op, _), .. }) if !is_counter(*slot, op) => reads[*slot] += 1,
+        Node::Stmt(Stmt { kind: StmtKind::Update(Target::Local(slot), op, _), .. }) if !is_counter(*slot, op) => {
+            reads[*slot] += 1
+        }
         Node::Stmt(Stmt { kind: StmtKind::Assign(targets, value), .. }) => {
             if let ([Target::Local(slot)], ExprKind::Binary(op, left, right)) = (&targets[..], &*value.kind)
                 && is_counter(*slot, op)
@@ -252,7 +277,10 @@ fn live_slots(looped: &Loop, frame: &Frame) -> Vec<Slot> {
         }
         Node::Expr(expr) => match &*expr.kind {
             ExprKind::Method(receiver, _, Some(Method::Append), _) => {
-                own(receiver).filter(|slot| matches!(frame.slots[*slot], Value::List(_))).into_iter().for_each(|slot| reads[slot] -= 1);
+                own(receiver)
+                    .filter(|slot| matches!(frame.slots[*slot], Value::List(_)))
+                    .into_iter()
+                    .for_each(|slot| reads[slot] -= 1);
             }
             _ => node.reads().into_iter().for_each(|slot| reads[slot] += 1),
         },

@@ -24,7 +24,9 @@ fn numeral(text: &[char]) -> Eval<(bool, String)> {
     match digits.match_indices('_').all(|(index, _)| is_digit(index.wrapping_sub(1)) && is_digit(index + 1)) {
         _ if digits.starts_with(['+', '-']) || digits.is_empty() => Err(Exception::VALUE.into()),
         true => Ok((text.starts_with('-'), digits.replace('_', ""))),
-        false if digits.contains(|c: char| c.is_ascii_alphabetic()) => Err(unsupported("reading a number from this text")),
+        false if digits.contains(|c: char| c.is_ascii_alphabetic()) => {
+            Err(unsupported("reading a number from this text"))
+        }
         false => Err(Exception::VALUE.into()),
     }
 }
@@ -35,7 +37,12 @@ fn parse_int(text: &[char], base: &Value) -> Eval<Value> {
     let digits = digits.to_lowercase();
     let prefix = [(2, "0b"), (8, "0o"), (16, "0x")].into_iter().find(|(own, _)| *own == base);
     let digits = prefix.and_then(|(_, prefix)| digits.strip_prefix(prefix)).unwrap_or(&digits);
-    let size = digits.chars().all(|c| c.is_digit(base)).then(|| IBig::from_str_radix(digits, base).ok()).flatten().ok_or(Exception::VALUE)?;
+    let size = digits
+        .chars()
+        .all(|c| c.is_digit(base))
+        .then(|| IBig::from_str_radix(digits, base).ok())
+        .flatten()
+        .ok_or(Exception::VALUE)?;
     Ok(Value::Int(if negative { -size } else { size }))
 }
 
@@ -80,19 +87,29 @@ impl Machine<'_> {
             }
             (Builtin::Ord, [Value::Str(text)]) if text.len() == 1 => Value::int(text[0] as u32),
             (Builtin::Ord, _) => return Err(Exception::TYPE.into()),
-            (Builtin::Chr, [value]) => match i32::try_from(int(value)?).map_err(|_| unsupported("`chr` of a huge integer"))? {
-                code @ 0..=0x10ffff => Value::Str([char::from_u32(code as u32).ok_or(unsupported("a lone surrogate"))?].into()),
-                _ => return Err(Exception::VALUE.into()),
-            },
+            (Builtin::Chr, [value]) => {
+                match i32::try_from(int(value)?).map_err(|_| unsupported("`chr` of a huge integer"))? {
+                    code @ 0..=0x10ffff => {
+                        Value::Str([char::from_u32(code as u32).ok_or(unsupported("a lone surrogate"))?].into())
+                    }
+                    _ => return Err(Exception::VALUE.into()),
+                }
+            }
             (Builtin::Bin, [value]) => Value::text(&format!("{:#b}", int(value)?)),
             (Builtin::Oct, [value]) => Value::text(&format!("{:#o}", int(value)?)),
             (Builtin::Hex, [value]) => Value::text(&format!("{:#x}", int(value)?)),
-            (Builtin::Round, [Value::Float(float)] | [Value::Float(float), Value::None]) => Value::Int(round_half_even(&exact(*float)?)),
+            (Builtin::Round, [Value::Float(float)] | [Value::Float(float), Value::None]) => {
+                Value::Int(round_half_even(&exact(*float)?))
+            }
             (Builtin::Round, [value] | [value, Value::None]) => Value::Int(int(value)?),
             (Builtin::Round, [value, digits]) => round_digits(value, digits)?,
-            (Builtin::DivMod, [a, b]) if a.is_number() => Value::Tuple([self.binary(BinOp::FloorDiv, a, b)?, self.binary(BinOp::Mod, a, b)?].into()),
+            (Builtin::DivMod, [a, b]) if a.is_number() => {
+                Value::Tuple([self.binary(BinOp::FloorDiv, a, b)?, self.binary(BinOp::Mod, a, b)?].into())
+            }
             (Builtin::DivMod, [a, b]) => return Err(type_error(&[a, b])),
-            (Builtin::PowMod, [base, exponent, modulus @ Value::Int(_)]) => self.power_mod(&int(base)?, &int(exponent)?, modulus)?,
+            (Builtin::PowMod, [base, exponent, modulus @ Value::Int(_)]) => {
+                self.power_mod(&int(base)?, &int(exponent)?, modulus)?
+            }
             (Builtin::List, [value]) => Value::list(self.items(value)?),
             (Builtin::Tuple, [value]) => Value::Tuple(self.items(value)?.into()),
             (Builtin::Set, [value]) => Value::set(self.keys_of(value)?.into_iter().map(|key| key.0)),
@@ -107,37 +124,64 @@ impl Machine<'_> {
             }
             (Builtin::Sum, [_, Value::Str(_)]) => return Err(Exception::TYPE.into()),
             (Builtin::Sum, [items, start]) => self.sum(items, start)?,
-            (Builtin::Prod, [items, start]) => self.unordered_items(items)?.iter().try_fold(start.clone(), |total, item| self.binary(BinOp::Mul, &total, item))?,
+            (Builtin::Prod, [items, start]) => self
+                .unordered_items(items)?
+                .iter()
+                .try_fold(start.clone(), |total, item| self.binary(BinOp::Mul, &total, item))?,
             (Builtin::Min | Builtin::Max, [items, keys, default @ ..]) => {
                 let better = Some(if builtin == Builtin::Min { Ordering::Less } else { Ordering::Greater });
                 let mut pairs = self.keyed(items, keys)?.into_iter();
                 match pairs.next() {
-                    Some(first) => pairs.try_fold(first, |best, next| Eval::Ok(if order(&next.0, &best.0)? == better { next } else { best }))?.1,
+                    Some(first) => {
+                        pairs
+                            .try_fold(first, |best, next| {
+                                Eval::Ok(if order(&next.0, &best.0)? == better { next } else { best })
+                            })?
+                            .1
+                    }
                     None => default.first().cloned().ok_or(Exception::VALUE)?,
                 }
             }
             (Builtin::Sorted, [items, keys, reverse]) => Value::list(self.sorted(items, keys, reverse)?),
-            (Builtin::Next, [first, default @ ..]) => first.parts().first().or(default.first()).cloned().ok_or(Exception::STOP_ITERATION)?,
+            (Builtin::Next, [first, default @ ..]) => {
+                first.parts().first().or(default.first()).cloned().ok_or(Exception::STOP_ITERATION)?
+            }
             (Builtin::InRange, [value, start, stop, step]) => {
                 let (start, stop, step) = (int(start)?, int(stop)?, int(step)?);
                 if step.is_zero() {
                     return Err(Exception::VALUE.into());
                 }
                 let value = value.as_int().ok_or(unsupported("looking for this type in a range"))?;
-                let inside = if step.sign() == Sign::Positive { start <= value && value < stop } else { stop < value && value <= start };
+                let inside = if step.sign() == Sign::Positive {
+                    start <= value && value < stop
+                } else {
+                    stop < value && value <= start
+                };
                 Value::Bool(inside && ((value - start) % step).is_zero())
             }
             (Builtin::IsInstance, [value, names @ ..]) => {
                 let own = self.class_name(value);
-                Value::Bool(names.iter().filter_map(Value::as_string).any(|name| name == own || name == "int" && own == "bool"))
+                Value::Bool(
+                    names.iter().filter_map(Value::as_string).any(|name| name == own || name == "int" && own == "bool"),
+                )
             }
             (Builtin::Type, [value]) => Value::text(&self.class_name(value)),
             (Builtin::Member, [Value::Enum(class, _), value]) => {
-                let found = self.program.classes[*class].members.iter().position(|(_, own)| equal(own, value, 0) == Ok(true));
-                if let Value::Enum(..) = value { return Err(unsupported("converting an enum's member")) } else { Value::Enum(*class, found.ok_or(Exception::VALUE)?) }
+                let found =
+                    self.program.classes[*class].members.iter().position(|(_, own)| equal(own, value, 0) == Ok(true));
+                if let Value::Enum(..) = value {
+                    return Err(unsupported("converting an enum's member"));
+                } else {
+                    Value::Enum(*class, found.ok_or(Exception::VALUE)?)
+                }
             }
             (Builtin::DeepCopy, [value]) if !value.parts().iter().any(Value::is_mutable) => value.snapshot(),
-            (Builtin::Print, _) => args.iter().try_for_each(|arg| if let Value::Object(_) = arg { Err(unsupported("printing an object")) } else { Ok(()) }).map(|()| Value::None)?,
+            (Builtin::Print, _) => args
+                .iter()
+                .try_for_each(
+                    |arg| if let Value::Object(_) = arg { Err(unsupported("printing an object")) } else { Ok(()) },
+                )
+                .map(|()| Value::None)?,
             (Builtin::DeepCopy | Builtin::PowMod, _) => return Err(unsupported("these arguments")),
             _ => self.math(builtin, args)?,
         })
@@ -201,9 +245,16 @@ impl Machine<'_> {
 
     pub(super) fn sorted(&mut self, items: &Value, keys: &Value, reverse: &Value) -> Eval<Vec<Value>> {
         let pairs = self.keyed(items, keys)?;
-        let reverse = !reverse.as_i64().filter(|flag| (0..=1).contains(flag)).ok_or(unsupported("this value for `reverse`"))?.eq(&0);
+        let reverse = !reverse
+            .as_i64()
+            .filter(|flag| (0..=1).contains(flag))
+            .ok_or(unsupported("this value for `reverse`"))?
+            .eq(&0);
         self.spend(pairs.len() * 2)?;
-        Ok(merge_sort(pairs, if reverse { Ordering::Greater } else { Ordering::Less })?.into_iter().map(|(_, item)| item).collect())
+        Ok(merge_sort(pairs, if reverse { Ordering::Greater } else { Ordering::Less })?
+            .into_iter()
+            .map(|(_, item)| item)
+            .collect())
     }
 }
 

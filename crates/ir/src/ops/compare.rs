@@ -29,7 +29,9 @@ pub(crate) fn equal(left: &Value, right: &Value, depth: u32) -> Eval<bool> {
         a.iter().zip(b).try_fold(a.len() == b.len(), |same, (a, b)| Ok(same && equal(a, b, depth + 1)?))
     };
     Ok(match (left, right) {
-        (Value::Float(a), Value::Float(b)) if depth > 0 && a.is_nan() && b.is_nan() => return Err(unsupported("comparing containers that hold NaN")),
+        (Value::Float(a), Value::Float(b)) if depth > 0 && a.is_nan() && b.is_nan() => {
+            return Err(unsupported("comparing containers that hold NaN"));
+        }
         _ if left.is_number() && right.is_number() => number_order(left, right) == Some(Ordering::Equal),
         (Value::None, Value::None) => true,
         (Value::Str(a), Value::Str(b)) => a == b,
@@ -97,7 +99,11 @@ impl Machine<'_> {
             Value::Int(int) => !int.is_zero(),
             Value::Float(float) => *float != 0.0,
             Value::Enum(..) => true,
-            Value::Object(object) if object.borrow().class.is_none_or(|class| self.program.classes[class].is_always_true()) => true,
+            Value::Object(object)
+                if object.borrow().class.is_none_or(|class| self.program.classes[class].is_always_true()) =>
+            {
+                true
+            }
             Value::Object(_) => return Err(unsupported("the truth of an object")),
             _ => value.size().is_some_and(|size| size > 0),
         })

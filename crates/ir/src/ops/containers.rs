@@ -65,7 +65,9 @@ impl Machine<'_> {
     pub(super) fn unordered_items(&mut self, value: &Value) -> Eval<Vec<Value>> {
         let was_variable = self.is_variable;
         let items = self.items(value)?;
-        if items.iter().all(|item| matches!(item, Value::Int(_))) || items.iter().all(|item| matches!(item, Value::Str(_))) {
+        if items.iter().all(|item| matches!(item, Value::Int(_)))
+            || items.iter().all(|item| matches!(item, Value::Str(_)))
+        {
             self.is_variable = was_variable;
         }
         Ok(items)
@@ -143,9 +145,10 @@ impl Machine<'_> {
         self.allocate(left.size().unwrap_or(0) + right.size().unwrap_or(0))?;
         Ok(match (left, op, right) {
             (Str(a), BinOp::Add, Str(b)) => Str([&a[..], &b[..]].concat().into()),
-            (Tuple(_), BinOp::Add, Tuple(_)) | (List(_), BinOp::Add, List(_)) | (Set(_), BinOp::Or, Set(_)) | (Dict(_), BinOp::Or, Dict(_)) => {
-                left.with_parts([left.parts(), right.parts()].concat())
-            }
+            (Tuple(_), BinOp::Add, Tuple(_))
+            | (List(_), BinOp::Add, List(_))
+            | (Set(_), BinOp::Or, Set(_))
+            | (Dict(_), BinOp::Or, Dict(_)) => left.with_parts([left.parts(), right.parts()].concat()),
             (Int(_) | Bool(_), BinOp::Mul, Str(_) | Tuple(_) | List(_)) => self.container_op(op, right, left)?,
             (Str(_) | Tuple(_) | List(_), BinOp::Mul, Int(_) | Bool(_)) => {
                 let times = usize::try_from(right.as_i64().ok_or(Exception::OVERFLOW)?.max(0)).unwrap_or(usize::MAX);

@@ -20,9 +20,15 @@ fn gcd(a: &UBig, b: &UBig) -> UBig {
 impl Machine<'_> {
     pub(super) fn math(&mut self, function: Builtin, args: &[Value]) -> Eval<Value> {
         let float = |index: usize| to_float(&args[index]);
-        let sizes = || args.iter().map(|arg| arg.as_int().map(UnsignedAbs::unsigned_abs).ok_or_else(|| type_error(&[arg]))).collect::<Eval<Vec<UBig>>>();
+        let sizes = || {
+            args.iter()
+                .map(|arg| arg.as_int().map(UnsignedAbs::unsigned_abs).ok_or_else(|| type_error(&[arg])))
+                .collect::<Eval<Vec<UBig>>>()
+        };
         Ok(match function {
-            Builtin::Floor | Builtin::Ceil | Builtin::Trunc if args[0].as_int().is_some() => self.builtin(Builtin::Pos, args)?,
+            Builtin::Floor | Builtin::Ceil | Builtin::Trunc if args[0].as_int().is_some() => {
+                self.builtin(Builtin::Pos, args)?
+            }
             Builtin::Floor => Value::Int(exact(float(0)?)?.floor()),
             Builtin::Ceil => Value::Int(exact(float(0)?)?.ceil()),
             Builtin::Trunc => Value::Int(exact(float(0)?)?.trunc()),
@@ -60,7 +66,9 @@ impl Machine<'_> {
                 Value::Bool(a == b || !a.is_infinite() && !b.is_infinite() && near)
             }
             Builtin::Pow => match self.float_power(float(0)?, float(1)?) {
-                Err(Stop::Raise(Exception::ZERO_DIVISION) | Stop::Unsupported(_)) => return Err(Exception::VALUE.into()),
+                Err(Stop::Raise(Exception::ZERO_DIVISION) | Stop::Unsupported(_)) => {
+                    return Err(Exception::VALUE.into());
+                }
                 other => Value::Float(other?),
             },
             _ => Value::Float(self.transcendental(function, args)?),
@@ -74,7 +82,9 @@ impl Machine<'_> {
         let floats = args.iter().map(to_float).collect::<Eval<Vec<f64>>>()?;
         let x = floats[0];
         let value = match function {
-            Builtin::Log | Builtin::Log2 | Builtin::Log10 if floats.iter().any(|x| *x <= 0.0) => return Err(Exception::VALUE.into()),
+            Builtin::Log | Builtin::Log2 | Builtin::Log10 if floats.iter().any(|x| *x <= 0.0) => {
+                return Err(Exception::VALUE.into());
+            }
             Builtin::Sin | Builtin::Cos | Builtin::Tan if x.is_infinite() => return Err(Exception::VALUE.into()),
             Builtin::Log if floats.get(1) == Some(&1.0) => return Err(Exception::ZERO_DIVISION.into()),
             Builtin::Log => floats.get(1).map_or(x.ln(), |base| x.ln() / base.ln()),

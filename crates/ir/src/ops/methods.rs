@@ -31,7 +31,9 @@ impl Machine<'_> {
     pub fn method(&mut self, method: Method, receiver: &Value, args: &[Value]) -> Eval<Value> {
         use Value::{Dict, List, Set};
         let size = receiver.size().unwrap_or(0);
-        if !matches!(method, Method::Append | Method::Add | Method::Get | Method::SetDefault) && !(method == Method::Pop && args.is_empty()) {
+        if !matches!(method, Method::Append | Method::Add | Method::Get | Method::SetDefault)
+            && !(method == Method::Pop && args.is_empty())
+        {
             self.allocate(size)?;
         }
         match (receiver, method, args) {
@@ -41,9 +43,13 @@ impl Machine<'_> {
                 let items = self.items(items)?;
                 list.borrow_mut().extend(items);
             }
-            (List(list), Method::Insert, [index, item]) => list.borrow_mut().insert(clamp(machine_int(index)?, 0, size, 0, size as i64)? as usize, item.clone()),
+            (List(list), Method::Insert, [index, item]) => {
+                list.borrow_mut().insert(clamp(machine_int(index)?, 0, size, 0, size as i64)? as usize, item.clone())
+            }
             (List(list), Method::Pop, []) => return list.borrow_mut().pop().ok_or(Exception::INDEX.into()),
-            (List(list), Method::Pop, [index]) => return Ok(list.borrow_mut().remove(position(machine_int(index)?, size)?)),
+            (List(list), Method::Pop, [index]) => {
+                return Ok(list.borrow_mut().remove(position(machine_int(index)?, size)?));
+            }
             (List(list), Method::Remove, [item]) => {
                 let index = first_index(&list.borrow(), item)?;
                 list.borrow_mut().remove(index);
@@ -82,15 +88,30 @@ impl Machine<'_> {
         use Value::{Bool, Dict, Float, Int, List, Set, Tuple};
         Ok(match (receiver, method, args) {
             (List(_) | Set(_) | Dict(_), Method::Copy, []) => receiver.with_parts(receiver.parts()),
-            (List(_) | Tuple(_), Method::Count, [item]) => Value::int(receiver.parts().iter().try_fold(0, |count, own| Eval::Ok(count + i32::from(equal(own, item, 1)?)))?),
+            (List(_) | Tuple(_), Method::Count, [item]) => Value::int(
+                receiver.parts().iter().try_fold(0, |count, own| Eval::Ok(count + i32::from(equal(own, item, 1)?)))?,
+            ),
             (List(_) | Tuple(_), Method::Index, [item]) => Value::int(first_index(&receiver.parts(), item)?),
-            (Dict(dict), Method::Get, [name, default @ ..]) if default.len() < 2 => dict.borrow().get(&key(name)?).or(default.first()).cloned().unwrap_or(Value::None),
-            (Dict(dict), Method::SetDefault, [name, default]) => dict.borrow_mut().entry(key(name)?).or_insert(default.clone()).clone(),
+            (Dict(dict), Method::Get, [name, default @ ..]) if default.len() < 2 => {
+                dict.borrow().get(&key(name)?).or(default.first()).cloned().unwrap_or(Value::None)
+            }
+            (Dict(dict), Method::SetDefault, [name, default]) => {
+                dict.borrow_mut().entry(key(name)?).or_insert(default.clone()).clone()
+            }
             (Dict(dict), Method::Pop, [name, default @ ..]) if default.len() < 2 => {
                 let name = key(name).map_err(|_| unsupported("this key"))?;
                 dict.borrow_mut().shift_remove(&name).or(default.first().cloned()).ok_or(Exception::KEY)?
             }
-            (Set(_), Method::Union | Method::Intersection | Method::Difference | Method::IsSubset | Method::IsSuperset | Method::IsDisjoint, [_]) => {
+            (
+                Set(_),
+                Method::Union
+                | Method::Intersection
+                | Method::Difference
+                | Method::IsSubset
+                | Method::IsSuperset
+                | Method::IsDisjoint,
+                [_],
+            ) => {
                 let other = self.builtin(Builtin::Set, args)?;
                 match method {
                     Method::Union => self.binary(BinOp::Or, receiver, &other)?,

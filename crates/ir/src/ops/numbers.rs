@@ -66,8 +66,18 @@ fn float_divmod(left: f64, right: f64) -> Eval<(f64, f64)> {
     let rest = left % right;
     let wraps = rest != 0.0 && (right < 0.0) != (rest < 0.0);
     let near = (left - rest) / right - f64::from(wraps);
-    let quotient = if near == 0.0 { 0f64.copysign(left / right) } else { near.floor() + f64::from(near - near.floor() > 0.5) };
-    Ok((quotient, if wraps { rest + right } else if rest == 0.0 { 0f64.copysign(right) } else { rest }))
+    let quotient =
+        if near == 0.0 { 0f64.copysign(left / right) } else { near.floor() + f64::from(near - near.floor() > 0.5) };
+    Ok((
+        quotient,
+        if wraps {
+            rest + right
+        } else if rest == 0.0 {
+            0f64.copysign(right)
+        } else {
+            rest
+        },
+    ))
 }
 
 impl Machine<'_> {
@@ -80,7 +90,9 @@ impl Machine<'_> {
             _ if !left.is_number() || !right.is_number() => self.container_op(op, left, right),
             _ => match (left.as_int(), right.as_int(), op) {
                 (Some(a), Some(b), _) => self.int_op(op, &a, &b),
-                (_, _, BinOp::LShift | BinOp::RShift | BinOp::And | BinOp::Or | BinOp::Xor) => Err(Exception::TYPE.into()),
+                (_, _, BinOp::LShift | BinOp::RShift | BinOp::And | BinOp::Or | BinOp::Xor) => {
+                    Err(Exception::TYPE.into())
+                }
                 _ => self.float_op(op, to_float(left)?, to_float(right)?).map(Value::Float),
             },
         }
@@ -99,14 +111,18 @@ impl Machine<'_> {
             BinOp::Sub => a - b,
             BinOp::Mul => a * b,
             BinOp::Div if b.is_zero() => return Err(Exception::ZERO_DIVISION.into()),
-            BinOp::Div if bits(a) <= 53 && bits(b) <= 53 || a.is_zero() => return Ok(Value::Float(a.to_f64().value() / b.to_f64().value())),
+            BinOp::Div if bits(a) <= 53 && bits(b) <= 53 || a.is_zero() => {
+                return Ok(Value::Float(a.to_f64().value() / b.to_f64().value()));
+            }
             BinOp::Div => return finite((RBig::from(a.clone()) / b).to_f64().value()).map(Value::Float),
             BinOp::FloorDiv => floor_divmod(a, b)?.0,
             BinOp::Mod => floor_divmod(a, b)?.1,
             BinOp::Pow if b.sign() == Sign::Negative => {
                 return self.float_power(finite(a.to_f64().value())?, finite(b.to_f64().value())?).map(Value::Float);
             }
-            BinOp::Pow if a.unsigned_abs() <= 1u8.into() => a.pow(if b.is_zero() { 0 } else { 2 - usize::from(b.bit(0)) }),
+            BinOp::Pow if a.unsigned_abs() <= 1u8.into() => {
+                a.pow(if b.is_zero() { 0 } else { 2 - usize::from(b.bit(0)) })
+            }
             BinOp::Pow => {
                 self.afford(bits(a).max(1).saturating_mul(small()?))?;
                 a.pow(small()?)
@@ -147,7 +163,8 @@ impl Machine<'_> {
             return Err(unsupported("a complex number"));
         }
         // The C library's `pow` is exact whenever the true result is a double.
-        let whole = exponent.fract() == 0.0 && (exponent.abs() <= 24.0 || base.abs() <= 16.0 && base.to_bits() << 24 == 0 && exponent.abs() <= 1100.0);
+        let whole = exponent.fract() == 0.0
+            && (exponent.abs() <= 24.0 || base.abs() <= 16.0 && base.to_bits() << 24 == 0 && exponent.abs() <= 1100.0);
         let (nearest, is_exact) = if whole {
             self.spend(exponent.abs() as usize)?;
             let power = exact(base)?.pow(exponent.abs() as usize);

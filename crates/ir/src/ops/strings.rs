@@ -14,7 +14,15 @@ pub(super) fn occurrences<'a>(text: &'a [char], part: &'a [char]) -> impl Double
 /// The first `limit` occurrences that do not overlap.
 fn separate(text: &[char], part: &[char], limit: usize) -> Vec<usize> {
     let mut free = 0;
-    occurrences(text, part).filter(|start| *start >= free && { free = start + part.len(); true }).take(limit).collect()
+    occurrences(text, part)
+        .filter(|start| {
+            *start >= free && {
+                free = start + part.len();
+                true
+            }
+        })
+        .take(limit)
+        .collect()
 }
 
 fn is_space(c: char) -> bool {
@@ -23,7 +31,11 @@ fn is_space(c: char) -> bool {
 
 /// Whether Rust's Unicode tables and those of every supported CPython surely agree on `c`.
 fn is_settled(c: char) -> bool {
-    c < '\u{180}' || is_space(c) || ('\u{410}'..='\u{44f}').contains(&c) || ('\u{4e00}'..='\u{9fa5}').contains(&c) || ('\u{1f600}'..='\u{1f64f}').contains(&c)
+    c < '\u{180}'
+        || is_space(c)
+        || ('\u{410}'..='\u{44f}').contains(&c)
+        || ('\u{4e00}'..='\u{9fa5}').contains(&c)
+        || ('\u{1f600}'..='\u{1f64f}').contains(&c)
 }
 
 fn string(chars: &[char]) -> Value {
@@ -61,8 +73,16 @@ fn search(method: Method, text: &[char], needle: &Value, bounds: &[Value]) -> Ev
     let part = match needle {
         Value::Str(part) => part,
         Value::Tuple(options) if matches!(method, Method::StartsWith | Method::EndsWith) => {
-            let matches = |option: &Value| if let Value::Str(_) = option { search(method, text, option, bounds) } else { Err(Exception::TYPE.into()) };
-            return options.iter().try_fold(Value::Bool(false), |found, option| if let Value::Bool(true) = found { Ok(found) } else { matches(option) });
+            let matches = |option: &Value| {
+                if let Value::Str(_) = option {
+                    search(method, text, option, bounds)
+                } else {
+                    Err(Exception::TYPE.into())
+                }
+            };
+            return options.iter().try_fold(Value::Bool(false), |found, option| {
+                if let Value::Bool(true) = found { Ok(found) } else { matches(option) }
+            });
         }
         _ => return Err(Exception::TYPE.into()),
     };
@@ -83,7 +103,9 @@ fn classify(method: Method, text: &[char]) -> Eval<Value> {
     let every = |test: fn(char) -> bool| Value::Bool(!text.is_empty() && text.iter().all(|c| test(*c)));
     let some = |test: fn(char) -> bool| text.iter().any(|c| test(*c));
     let convert = |lower: &dyn Fn(usize, char) -> bool| {
-        let each = |(index, c): (usize, &char)| if lower(index, *c) { c.to_lowercase().collect::<Vec<_>>() } else { c.to_uppercase().collect() };
+        let each = |(index, c): (usize, &char)| {
+            if lower(index, *c) { c.to_lowercase().collect::<Vec<_>>() } else { c.to_uppercase().collect() }
+        };
         Value::Str(text.iter().enumerate().flat_map(each).collect())
     };
     Ok(match method {
@@ -109,16 +131,29 @@ impl Machine<'_> {
         use Method::*;
         use Value::Str;
         Ok(match (method, args) {
-            (StartsWith | EndsWith | Find | RFind | Index | RIndex | Count, [needle, bounds @ ..]) if bounds.len() <= 2 => search(method, text, needle, bounds)?,
+            (StartsWith | EndsWith | Find | RFind | Index | RIndex | Count, [needle, bounds @ ..])
+                if bounds.len() <= 2 =>
+            {
+                search(method, text, needle, bounds)?
+            }
             (Join, [items]) => {
                 let items = self.items(items)?;
-                self.allocate(items.iter().map(|item| item.size().unwrap_or(0) + text.len()).fold(0, usize::saturating_add))?;
-                let parts = items.iter().map(|item| if let Str(part) = item { Ok(&part[..]) } else { Err(Exception::TYPE) });
+                self.allocate(
+                    items.iter().map(|item| item.size().unwrap_or(0) + text.len()).fold(0, usize::saturating_add),
+                )?;
+                let parts =
+                    items.iter().map(|item| if let Str(part) = item { Ok(&part[..]) } else { Err(Exception::TYPE) });
                 string(&parts.collect::<Result<Vec<_>, _>>()?.join(text))
             }
-            (Split, [] | [Value::None] | [Value::None, _]) => Value::list(split_on_spaces(text, limit(args.get(1..).unwrap_or(&[]))?)),
-            (Split | Partition | RPartition, [Str(separator), ..]) if separator.is_empty() => return Err(Exception::VALUE.into()),
-            (Split, [Str(separator)] | [Str(separator), _]) => Value::list(pieces(text, separator, limit(&args[1..])?).into_iter().map(string).collect()),
+            (Split, [] | [Value::None] | [Value::None, _]) => {
+                Value::list(split_on_spaces(text, limit(args.get(1..).unwrap_or(&[]))?))
+            }
+            (Split | Partition | RPartition, [Str(separator), ..]) if separator.is_empty() => {
+                return Err(Exception::VALUE.into());
+            }
+            (Split, [Str(separator)] | [Str(separator), _]) => {
+                Value::list(pieces(text, separator, limit(&args[1..])?).into_iter().map(string).collect())
+            }
             (Partition | RPartition, [Str(separator)]) => {
                 let mut found = occurrences(text, separator);
                 let parts: [&[char]; 3] = match if method == Partition { found.next() } else { found.next_back() } {
@@ -131,7 +166,8 @@ impl Machine<'_> {
             (Strip | LStrip | RStrip, [] | [Value::None | Str(_)]) => {
                 let stays = |c: &char| if let [Str(set)] = args { !set.contains(c) } else { !is_space(*c) };
                 let start = if method == RStrip { 0 } else { text.iter().position(stays).unwrap_or(text.len()) };
-                let stop = if method == LStrip { text.len() } else { text.iter().rposition(stays).map_or(0, |last| last + 1) };
+                let stop =
+                    if method == LStrip { text.len() } else { text.iter().rposition(stays).map_or(0, |last| last + 1) };
                 string(&text[start.min(stop)..stop])
             }
             (RemovePrefix, [Str(part)]) => string(text.strip_prefix(&part[..]).unwrap_or(text)),
@@ -142,7 +178,11 @@ impl Machine<'_> {
                 string(&pieces.join(&new[..]))
             }
             (ZFill, [width @ Value::Int(_)]) => {
-                let zeros = width.as_i64().ok_or(Exception::OVERFLOW)?.saturating_sub(text.len() as i64).clamp(0, i32::MAX.into()) as usize;
+                let zeros = width
+                    .as_i64()
+                    .ok_or(Exception::OVERFLOW)?
+                    .saturating_sub(text.len() as i64)
+                    .clamp(0, i32::MAX.into()) as usize;
                 self.allocate(zeros)?;
                 let (sign, digits) = text.split_at(usize::from(matches!(text.first(), Some('+' | '-'))));
                 string(&[sign, &vec!['0'; zeros], digits].concat())

@@ -22,8 +22,15 @@ impl Meaning {
 }
 
 impl Executor<'_> {
-    fn evaluate(&mut self, clause: &Clause, input: &dyn Fn(Input) -> Sym, placeholders: &[Term], body: fn(&mut Self, &ir::Expr) -> Sym) -> Meaning {
-        let (state, context, sharing, frames) = (self.state.clone(), self.context, self.inner_sharing, std::mem::take(&mut self.frames));
+    fn evaluate(
+        &mut self,
+        clause: &Clause,
+        input: &dyn Fn(Input) -> Sym,
+        placeholders: &[Term],
+        body: fn(&mut Self, &ir::Expr) -> Sym,
+    ) -> Meaning {
+        let (state, context, sharing, frames) =
+            (self.state.clone(), self.context, self.inner_sharing, std::mem::take(&mut self.frames));
         self.context = context & state.path;
         self.state.locals = Rc::new(clause.inputs.iter().map(|source| source.map_or(Sym::Unbound, input)).collect());
         let changed = self.inner_change.take();
@@ -35,7 +42,11 @@ impl Executor<'_> {
         self.inner_sharing = sharing || self.inner_sharing && self.inner_change.is_some();
         self.inner_change = self.inner_change.or(changed);
         (self.state, self.context, self.frames) = (state, context, frames);
-        Meaning { value: opened.value, completes: opened.completes, gaps: opened.exits.into_iter().filter(|exit| matches!(exit.jump, Jump::Fail(_))).collect() }
+        Meaning {
+            value: opened.value,
+            completes: opened.completes,
+            gaps: opened.exits.into_iter().filter(|exit| matches!(exit.jump, Jump::Fail(_))).collect(),
+        }
     }
 
     /// A clause of the contract, whose helpers may have loops of their own.
@@ -50,13 +61,20 @@ impl Executor<'_> {
 
     /// A measure's parts, and when it has them.
     pub(super) fn measure(&mut self, clause: &Clause, input: &dyn Fn(Input) -> Sym) -> (Vec<Term>, Term) {
-        let Meaning { value, completes, .. } = self.evaluate(clause, input, &[Term::int(0)], |this, expr| this.eval(expr));
+        let Meaning { value, completes, .. } =
+            self.evaluate(clause, input, &[Term::int(0)], |this, expr| this.eval(expr));
         let parts = if let Sym::Tuple(parts) = value { parts } else { vec![value] };
-        parts.iter().map(Sym::as_int).collect::<Option<_>>().map_or((Vec::new(), Term::bool(false)), |parts| (parts, completes))
+        parts
+            .iter()
+            .map(Sym::as_int)
+            .collect::<Option<_>>()
+            .map_or((Vec::new(), Term::bool(false)), |parts| (parts, completes))
     }
 }
 
 /// Whether `after` is below `before` in dictionary order, at a part that is not negative.
 pub(super) fn falls(before: &[Term], after: &[Term]) -> Term {
-    before.iter().zip(after).rev().fold(Term::bool(false), |later, (before, after)| (before.at_least(0) & after.below(*before)) | (after.at_most(*before) & later))
+    before.iter().zip(after).rev().fold(Term::bool(false), |later, (before, after)| {
+        (before.at_least(0) & after.below(*before)) | (after.at_most(*before) & later)
+    })
 }

@@ -46,10 +46,18 @@ impl Executor<'_> {
         self.open.truncate(open);
         let mut exits = self.exits.split_off(mark);
         for exit in exits.iter_mut().filter(|exit| !exit.state.keeps(&before)) {
-            exit.jump = Jump::Fail(crate::encode::Goal::Modelled("changing an object inside a comprehension, a clause or a recursive call"));
+            exit.jump = Jump::Fail(crate::encode::Goal::Modelled(
+                "changing an object inside a comprehension, a clause or a recursive call",
+            ));
         }
         let inner = std::mem::replace(&mut self.state, before);
-        for (id, cell) in inner.heap.iter().filter(|(id, _)| self.state.heap.contains_key(id)).map(|(id, cell)| (*id, cell.is_frozen)).collect::<Vec<_>>() {
+        for (id, cell) in inner
+            .heap
+            .iter()
+            .filter(|(id, _)| self.state.heap.contains_key(id))
+            .map(|(id, cell)| (*id, cell.is_frozen))
+            .collect::<Vec<_>>()
+        {
             self.state.cell(id).is_frozen |= cell;
         }
         Opened { value, completes: inner.path, exits }
@@ -69,15 +77,23 @@ impl Executor<'_> {
         let before = self.state.clone();
         let result = match items.items(WRITE_OUT_LIMIT) {
             Some(items) => items.iter().fold(nothing(whole.collect), |so_far, item| {
-                self.branch(goes_on(whole.collect, &so_far), |this, taken| match (taken.then(|| this.visit(whole, levels, item, 0)), &so_far) {
-                    (Some(Sym::List(more)), Sym::List(so_far)) if whole.collect == Collect::List => Sym::List(so_far.join(&more)),
-                    (next, _) => next.unwrap_or_else(|| so_far.clone()),
+                self.branch(goes_on(whole.collect, &so_far), |this, taken| {
+                    match (taken.then(|| this.visit(whole, levels, item, 0)), &so_far) {
+                        (Some(Sym::List(more)), Sym::List(so_far)) if whole.collect == Collect::List => {
+                            Sym::List(so_far.join(&more))
+                        }
+                        (next, _) => next.unwrap_or_else(|| so_far.clone()),
+                    }
                 })
             }),
             None => self.quantify(whole, levels, &source, &items),
         };
         // The items were read once, ahead of the walk.
-        if self.state.keeps(&before) || matches!(source, Source::Range(..) | Source::Fixed(_)) { result } else { self.stuck("changing an object inside a comprehension") }
+        if self.state.keeps(&before) || matches!(source, Source::Range(..) | Source::Fixed(_)) {
+            result
+        } else {
+            self.stuck("changing an object inside a comprehension")
+        }
     }
 
     /// One item's part of the result, from filter number `filter` on.
@@ -88,26 +104,40 @@ impl Executor<'_> {
         }
         let Some(condition) = levels[0].filters.get(filter) else { return self.comprehend(whole, &levels[1..]) };
         let condition = self.test(condition);
-        self.branch(condition, |this, taken| if taken { this.visit(whole, levels, item, filter + 1) } else { nothing(whole.collect) })
+        self.branch(
+            condition,
+            |this, taken| if taken { this.visit(whole, levels, item, filter + 1) } else { nothing(whole.collect) },
+        )
     }
 
     fn quantify(&mut self, whole: &Comprehension, levels: &[Level], source: &Source, items: &Seq) -> Sym {
         // What `:=` carries from one item to the next is not followed.
         let parts = levels.iter().flat_map(|level| &level.filters).chain([&whole.element]);
-        for slot in parts.flat_map(|part| Node::Expr(part).collect(|node| node.assigns().filter(|_| matches!(node, Node::Expr(_))))) {
+        for slot in parts
+            .flat_map(|part| Node::Expr(part).collect(|node| node.assigns().filter(|_| matches!(node, Node::Expr(_)))))
+        {
             self.state.set(slot, Sym::Opaque);
         }
         // Over a plain range, the quantifier's variable is the value itself: that matches other uses of it best.
         let low = match source {
-            Source::Range(first, step, _) if step.as_i64() == Some(1) && matches!(whole.collect, Collect::All | Collect::Any) => *first,
+            Source::Range(first, step, _)
+                if step.as_i64() == Some(1) && matches!(whole.collect, Collect::All | Collect::Any) =>
+            {
+                *first
+            }
             _ => 0.into(),
         };
         let (k, high) = (Term::local(low.range().low >= 0.0), low + items.len.unclamped());
-        let Opened { value, completes, exits } = self.opened(&[k], |this| this.visit(whole, levels, &items.at(k - low), 0));
+        let Opened { value, completes, exits } =
+            self.opened(&[k], |this| this.visit(whole, levels, &items.at(k - low), 0));
 
         let passes = completes & goes_on(whole.collect, &value);
         let is_lazy = whole.collect != Collect::List;
-        let is_first = if is_lazy || self.catches && exits.len() > 1 { forall(low, k, |j| passes.replace(k, j)) } else { Term::bool(true) };
+        let is_first = if is_lazy || self.catches && exits.len() > 1 {
+            forall(low, k, |j| passes.replace(k, j))
+        } else {
+            Term::bool(true)
+        };
         let (all_pass, before) = (passes.bind(k, low, high), self.state.clone());
         let mut leaves = Vec::new();
         for exit in exits {
@@ -123,7 +153,9 @@ impl Executor<'_> {
             (_, Sym::Never) => nothing(whole.collect),
             (Collect::First, Sym::List(found)) => {
                 let first = crate::ops::first(items.len, |j| !passes.replace(k, j));
-                Sym::List(Seq::new(first.below(items.len).ite(1.into(), 0.into()), |_| found.at(0.into()).replace(k, first)))
+                Sym::List(Seq::new(first.below(items.len).ite(1.into(), 0.into()), |_| {
+                    found.at(0.into()).replace(k, first)
+                }))
             }
             (_, Sym::List(part)) if part.len.range().high <= 1.0 => {
                 let mapped = Seq::new(items.len, |j| part.at(0.into()).replace(k, j));

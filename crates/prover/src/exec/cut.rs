@@ -21,7 +21,10 @@ enum Holder {
 
 impl Holder {
     fn all(state: &State) -> Vec<Holder> {
-        let fields = state.heap.iter().flat_map(|(id, cell)| cell.value.field_names(&Sym::None).into_iter().map(|name| Holder::Field(*id, name)));
+        let fields = state
+            .heap
+            .iter()
+            .flat_map(|(id, cell)| cell.value.field_names(&Sym::None).into_iter().map(|name| Holder::Field(*id, name)));
         (0..state.locals.len()).map(Holder::Local).chain(fields).collect()
     }
 
@@ -52,7 +55,10 @@ fn has_reference(value: &Sym) -> bool {
 /// `entry` on, and the result is false.
 fn align(entry: &mut State, head: &State, back: &mut State) -> bool {
     let mut is_aligned = true;
-    for holder in Holder::all(back).into_iter().filter(|holder| !matches!(holder, Holder::Field(id, _) if !head.heap.contains_key(id))) {
+    for holder in Holder::all(back)
+        .into_iter()
+        .filter(|holder| !matches!(holder, Holder::Field(id, _) if !head.heap.contains_key(id)))
+    {
         let (before, after) = (holder.get(head), holder.get(back));
         if before == after || !has_reference(&before) && !has_reference(&after) {
             continue;
@@ -62,8 +68,13 @@ fn align(entry: &mut State, head: &State, back: &mut State) -> bool {
         let contents = Sym::union(options.iter().map(|(guard, option)| (*guard, back.read(option))));
         match before {
             // A new object that nothing else refers to can take over the cell of the old one.
-            Sym::Ref(id) if is_private(&before) && options.iter().all(|(_, option)| is_private(option)) && contents.is_like(&head.read(&before)) => {
-                let is_frozen = options.iter().any(|(_, option)| matches!(option, Sym::Ref(id) if back.heap[id].is_frozen));
+            Sym::Ref(id)
+                if is_private(&before)
+                    && options.iter().all(|(_, option)| is_private(option))
+                    && contents.is_like(&head.read(&before)) =>
+            {
+                let is_frozen =
+                    options.iter().any(|(_, option)| matches!(option, Sym::Ref(id) if back.heap[id].is_frozen));
                 *back.cell(id) = Cell { value: contents, is_frozen, names: 1 };
                 holder.set(back, before);
             }
@@ -87,18 +98,29 @@ fn widen(fresh: &Fresh, entry: &Sym, head: &Sym, back: &Sym) -> Sym {
     match (entry, head, back) {
         _ if head == back => head.clone(),
         (Sym::Object(..), Sym::Object(class, _), Sym::Object(..)) if head.is_like(back) => {
-            let field = |name: Name| (name.clone(), widen(fresh, &entry.field(&name), &head.field(&name), &back.field(&name)));
+            let field =
+                |name: Name| (name.clone(), widen(fresh, &entry.field(&name), &head.field(&name), &back.field(&name)));
             Sym::Object(*class, head.field_names(back).into_iter().map(field).collect())
         }
         (Sym::List(first), Sym::List(now), Sym::List(next)) => {
-            let len = if now.len == next.len || now.len != first.len { now.len } else { unknown(Sort::Int, LENGTH, &[]) };
+            let len =
+                if now.len == next.len || now.len != first.len { now.len } else { unknown(Sort::Int, LENGTH, &[]) };
             let shape = Seq { item: now.item.widened(&next.item).into(), ..now.clone() };
-            if len == now.len && (is_settled(&first.item, &now.item, &next.item) || len.as_i64() == Some(0)) { head.clone() } else { Sym::List(fresh.items(len, &shape, &[])) }
+            if len == now.len && (is_settled(&first.item, &now.item, &next.item) || len.as_i64() == Some(0)) {
+                head.clone()
+            } else {
+                Sym::List(fresh.items(len, &shape, &[]))
+            }
         }
-        (Sym::Dict(first), Sym::Dict(now), Sym::Dict(next)) if now.order == next.order && first.order == now.order => match is_settled(&first.value, &now.value, &next.value) {
-            true => head.clone(),
-            false => Sym::Dict(Table { value: fresh.like(&now.value.widened(&next.value), &[now.code]).into(), ..now.clone() }),
-        },
+        (Sym::Dict(first), Sym::Dict(now), Sym::Dict(next)) if now.order == next.order && first.order == now.order => {
+            match is_settled(&first.value, &now.value, &next.value) {
+                true => head.clone(),
+                false => Sym::Dict(Table {
+                    value: fresh.like(&now.value.widened(&next.value), &[now.code]).into(),
+                    ..now.clone()
+                }),
+            }
+        }
         (Sym::Dict(first), Sym::Dict(now), _) if first.order == now.order => fresh.like(&head.widened(back), &[]),
         _ if is_settled(entry, head, back) => head.clone(),
         _ => fresh.like(&head.widened(back), &[]),
@@ -121,7 +143,8 @@ impl Executor<'_> {
         let mut entry = self.state.clone();
         let mut head = entry.clone();
         for _ in 0..PASS_LIMIT {
-            let saved = (self.exits.len(), self.obligations.len(), self.facts, std::mem::replace(&mut self.is_trial, true));
+            let saved =
+                (self.exits.len(), self.obligations.len(), self.facts, std::mem::replace(&mut self.is_trial, true));
             self.state = head.clone();
             cycle.arrive(self, &entry, done);
             cycle.run(self, done);
@@ -143,7 +166,8 @@ impl Executor<'_> {
             for (id, cell) in head.heap.iter() {
                 let after = &back.heap[id];
                 let value = widen(&fresh, &entry.heap[id].value, &cell.value, &after.value);
-                *next.cell(*id) = Cell { value, is_frozen: cell.is_frozen || after.is_frozen, names: cell.names.max(after.names) };
+                *next.cell(*id) =
+                    Cell { value, is_frozen: cell.is_frozen || after.is_frozen, names: cell.names.max(after.names) };
             }
             if next == head {
                 return Some(head);
@@ -164,16 +188,22 @@ impl Executor<'_> {
         let Some(head) = self.find_head(cycle, done) else { return };
         let plan = self.plan.sites.get(&site).filter(|_| !self.is_trial);
         let (invariants, measures) = plan.map_or((&[][..], &[][..]), |plan| (&plan.invariants[..], &plan.measures[..]));
-        let at_entry: Vec<Sym> = entry.locals.iter().map(|local| if plan.is_some() { shared(&entry.copy(local)) } else { Sym::Unbound }).collect();
+        let at_entry: Vec<Sym> = entry
+            .locals
+            .iter()
+            .map(|local| if plan.is_some() { shared(&entry.copy(local)) } else { Sym::Unbound })
+            .collect();
         let reader = |state: &State| {
             let (locals, at_entry) = (state.locals.clone(), &at_entry);
-            move |input: Input| match input {
-                Input::Now(slot) => locals.get(slot).cloned(),
-                Input::Entry(slot) => at_entry.get(slot).cloned(),
-                Input::Old(slot) => old.get(slot).cloned(),
-                Input::Result => None,
+            move |input: Input| {
+                match input {
+                    Input::Now(slot) => locals.get(slot).cloned(),
+                    Input::Entry(slot) => at_entry.get(slot).cloned(),
+                    Input::Old(slot) => old.get(slot).cloned(),
+                    Input::Result => None,
+                }
+                .unwrap_or(Sym::Opaque)
             }
-            .unwrap_or(Sym::Opaque)
         };
         let check = |this: &mut Self, is_initial: bool| {
             for (index, invariant) in invariants.iter().enumerate() {
@@ -189,7 +219,11 @@ impl Executor<'_> {
         cycle.arrive(self, &entry, done);
         let now = reader(&self.state);
         for (index, invariant) in invariants.iter().enumerate() {
-            let switch = if self.plan.is_tentative { *self.switches.entry((site, index)).or_insert_with(|| Term::var(Sort::Bool)) } else { Term::bool(true) };
+            let switch = if self.plan.is_tentative {
+                *self.switches.entry((site, index)).or_insert_with(|| Term::var(Sort::Bool))
+            } else {
+                Term::bool(true)
+            };
             let holds = self.holds(invariant, &now);
             self.assume(switch.implies(holds));
         }

@@ -8,7 +8,9 @@ use smt::Term;
 
 /// Whether evaluating `expr` can change an object.
 fn may_mutate(expr: &Expr) -> bool {
-    let calls = |node| matches!(node, Node::Expr(expr) if matches!(*expr.kind, ExprKind::Call(..) | ExprKind::New(..) | ExprKind::Method(..) | ExprKind::Attribute(..))).then_some(());
+    let calls = |node| {
+        matches!(node, Node::Expr(expr) if matches!(*expr.kind, ExprKind::Call(..) | ExprKind::New(..) | ExprKind::Method(..) | ExprKind::Attribute(..))).then_some(())
+    };
     !Node::Expr(expr).collect(calls).is_empty()
 }
 
@@ -56,14 +58,20 @@ impl Executor<'_> {
                 self.branch(condition, |this, taken| this.eval(if taken { then } else { otherwise }))
             }
             ExprKind::Tuple(items) => Sym::Tuple(self.eval_all(items)),
-            ExprKind::List(items) => Sym::List(Seq::of(&self.eval_all(items).iter().map(|item| self.store(item)).collect::<Vec<_>>())),
+            ExprKind::List(items) => {
+                Sym::List(Seq::of(&self.eval_all(items).iter().map(|item| self.store(item)).collect::<Vec<_>>()))
+            }
             ExprKind::Dict(pairs) => pairs.iter().fold(Sym::Dict(Table::empty()), |dict, (key, value)| {
                 let (key, value) = (self.eval(key), self.eval(value));
                 let value = self.store(&value);
                 self.with_item(&dict, &key, &value)
             }),
             ExprKind::Item(base, key) => {
-                let base = if matches!(*base.kind, ExprKind::Item(..)) && may_mutate(key) { self.eval(base) } else { self.peek(base) };
+                let base = if matches!(*base.kind, ExprKind::Item(..)) && may_mutate(key) {
+                    self.eval(base)
+                } else {
+                    self.peek(base)
+                };
                 let key = self.eval(key);
                 self.item(&base, &key)
             }
@@ -96,7 +104,11 @@ impl Executor<'_> {
             ExprKind::New(class, args) => match self.program.classes[*class].attribute("__init__") {
                 Some(Attribute::Method(init)) => {
                     let instance = self.name(&Sym::Object(Some(*class), Vec::new()));
-                    if self.call_with(init, Some(&instance), args) == Sym::None { instance } else { self.stuck("a constructor that returns a value") }
+                    if self.call_with(init, Some(&instance), args) == Sym::None {
+                        instance
+                    } else {
+                        self.stuck("a constructor that returns a value")
+                    }
                 }
                 _ => self.stuck("this constructor"),
             },
@@ -145,7 +157,9 @@ impl Executor<'_> {
             let value = self.short_circuit(front, ends_on, as_truth);
             let truth = self.truth(&value);
             let ended = if let Sym::Bool(_) = value { Sym::Bool(Term::bool(ends_on)) } else { value };
-            return self.branch(truth, |this, taken| if taken == ends_on { ended.clone() } else { this.short_circuit(back, ends_on, as_truth) });
+            return self.branch(truth, |this, taken| {
+                if taken == ends_on { ended.clone() } else { this.short_circuit(back, ends_on, as_truth) }
+            });
         }
         if as_truth { Sym::Bool(self.test(&parts[0])) } else { self.eval(&parts[0]) }
     }
@@ -154,11 +168,22 @@ impl Executor<'_> {
         let (op, next) = &rest[0];
         let right = if rest.len() == 1 { self.peek(next) } else { self.eval(next) };
         let holds = self.compare(*op, left, &right);
-        if rest.len() == 1 { Sym::Bool(holds) } else { self.branch(holds, |this, taken| if taken { this.chain(&right, &rest[1..]) } else { Sym::Bool(Term::bool(false)) }) }
+        if rest.len() == 1 {
+            Sym::Bool(holds)
+        } else {
+            self.branch(
+                holds,
+                |this, taken| if taken { this.chain(&right, &rest[1..]) } else { Sym::Bool(Term::bool(false)) },
+            )
+        }
     }
 
     fn class_attribute(&self, value: &Sym, name: &str) -> Option<Attribute> {
-        if let Sym::Object(Some(class), _) = self.state.read(value) { self.program.classes[class].attribute(name) } else { None }
+        if let Sym::Object(Some(class), _) = self.state.read(value) {
+            self.program.classes[class].attribute(name)
+        } else {
+            None
+        }
     }
 
     pub(super) fn attribute(&mut self, base: &Sym, name: &Name) -> Sym {
@@ -173,7 +198,9 @@ impl Executor<'_> {
                 })
             }
             (Sym::Enum(class, member), _) if &**name == "name" || &**name == "value" => {
-                let members = this.program.classes[class].members.iter().map(|(own, value)| Sym::from_value(&if &**name == "name" { ir::Value::text(own) } else { value.clone() }));
+                let members = this.program.classes[class].members.iter().map(|(own, value)| {
+                    Sym::from_value(&if &**name == "name" { ir::Value::text(own) } else { value.clone() })
+                });
                 Seq::of(&members.collect::<Vec<_>>()).at(member)
             }
             (Sym::None, _) => this.raise(Exception::ATTRIBUTE),

@@ -33,7 +33,9 @@ impl Source {
 impl Executor<'_> {
     /// An operand that must be an integer.
     pub fn integer(&mut self, value: &Sym) -> Term {
-        let value = self.each(value, &mut |this, value| value.as_int().map_or_else(|| this.stuck("an operand that may not be an integer"), Sym::Int));
+        let value = self.each(value, &mut |this, value| {
+            value.as_int().map_or_else(|| this.stuck("an operand that may not be an integer"), Sym::Int)
+        });
         value.as_int().unwrap_or(0.into())
     }
 
@@ -51,18 +53,27 @@ impl Executor<'_> {
     pub(super) fn source(&mut self, iter: &Iter) -> Option<Source> {
         Some(match iter {
             Iter::Range(bounds) => {
-                let [start, stop, step] = <[Sym; 3]>::try_from(self.eval_all(&bounds[..])).ok()?.map(|bound| self.integer(&bound));
+                let [start, stop, step] =
+                    <[Sym; 3]>::try_from(self.eval_all(&bounds[..])).ok()?.map(|bound| self.integer(&bound));
                 Source::Range(start, step, self.range_count(start, stop, step))
             }
             Iter::Over(value) | Iter::Dict(value, _) => {
                 let value = self.eval(value);
-                let value = self.each(&value, &mut |this, value| if *value == Sym::None { this.stuck("walking what may be `None`") } else { value.clone() });
+                let value = self.each(&value, &mut |this, value| {
+                    if *value == Sym::None { this.stuck("walking what may be `None`") } else { value.clone() }
+                });
                 match (self.state.read(&value), iter) {
                     (Sym::Dict(table), Iter::Dict(_, view)) => Source::Table(value, table.order, *view),
                     (_, Iter::Dict(..)) => return self.stuck_on("a view of what may not be a dict"),
                     (Sym::Dict(table) | Sym::Set(table), _) => Source::Table(value, table.order, View::Keys),
                     (Sym::List(_), _) => Source::List(value),
-                    (Sym::Union(options), _) if options.iter().all(|(_, option)| matches!(self.state.read(option), Sym::List(_) | Sym::TupleOf(_) | Sym::Tuple(_))) => Source::List(value),
+                    (Sym::Union(options), _)
+                        if options.iter().all(|(_, option)| {
+                            matches!(self.state.read(option), Sym::List(_) | Sym::TupleOf(_) | Sym::Tuple(_))
+                        }) =>
+                    {
+                        Source::List(value)
+                    }
                     (other, _) => Source::Fixed(self.elements(&other)?),
                 }
             }
@@ -92,7 +103,9 @@ impl Executor<'_> {
         Some(match source {
             Source::Fixed(items) => items.clone(),
             Source::Range(_, _, count) => Seq::new(*count, |k| Sym::Int(source.position(k))),
-            Source::List(list) => match self.each_read(std::slice::from_ref(list), &mut |this, list| this.elements(&list[0]).map_or(Sym::Never, Sym::List)) {
+            Source::List(list) => match self.each_read(std::slice::from_ref(list), &mut |this, list| {
+                this.elements(&list[0]).map_or(Sym::Never, Sym::List)
+            }) {
                 Sym::List(items) => items,
                 _ => return None,
             },
@@ -111,7 +124,9 @@ impl Executor<'_> {
             }
             Source::Zip(sources) => {
                 let columns = sources.iter().map(|source| self.view(source)).collect::<Option<Vec<_>>>()?;
-                Seq::new(columns.iter().map(|column| column.len).reduce(Term::smaller)?, |k| Sym::Tuple(columns.iter().map(|column| column.at(k)).collect()))
+                Seq::new(columns.iter().map(|column| column.len).reduce(Term::smaller)?, |k| {
+                    Sym::Tuple(columns.iter().map(|column| column.at(k)).collect())
+                })
             }
         })
     }

@@ -31,7 +31,8 @@ impl Trip<'_> {
         if is_cut && items.is_some() && count == self.count {
             executor.assume(done.at_most(count));
         }
-        let goes_on = if let Head::While(condition) = &self.looped.head { executor.test(condition) } else { done.below(count) };
+        let goes_on =
+            if let Head::While(condition) = &self.looped.head { executor.test(condition) } else { done.below(count) };
         let ended = executor.state.under(!goes_on);
         executor.state = executor.state.under(goes_on);
         if let (Head::For { target, .. }, Some(items)) = (&self.looped.head, items) {
@@ -59,8 +60,14 @@ impl Cycle for Trip<'_> {
             (Target::Unpack(parts), Source::Enumerate(..)) if let [Target::Local(slot), _] = parts[..] => Some(slot),
             _ => None,
         };
-        if let Some(slot) = index.filter(|slot| Node::Loop(self.looped).collect(Node::assigns).iter().filter(|own| *own == slot).count() == 1) {
-            let earlier = if entry.locals[slot].contains(&|part| matches!(part, Sym::Ref(_))) { &Sym::Opaque } else { &entry.locals[slot] };
+        if let Some(slot) = index.filter(|slot| {
+            Node::Loop(self.looped).collect(Node::assigns).iter().filter(|own| *own == slot).count() == 1
+        }) {
+            let earlier = if entry.locals[slot].contains(&|part| matches!(part, Sym::Ref(_))) {
+                &Sym::Opaque
+            } else {
+                &entry.locals[slot]
+            };
             executor.state.set(slot, Sym::choose(done.above(0), &Sym::Int(source.position(done - 1)), earlier));
         }
     }
@@ -69,7 +76,9 @@ impl Cycle for Trip<'_> {
         let (ended, count) = self.enter(executor, done, true);
         self.ends = vec![ended];
         self.body(executor);
-        if let Some(items) = self.source.as_ref().filter(|_| !executor.state.is_dead()).and_then(|source| executor.view(source)) {
+        if let Some(items) =
+            self.source.as_ref().filter(|_| !executor.state.is_dead()).and_then(|source| executor.view(source))
+        {
             executor.require(items.len.at_most(count), Goal::Ends(None), self.looped.span);
         }
     }
@@ -88,7 +97,10 @@ impl Executor<'_> {
             trip.count = items.len;
         }
         let mark = self.exits.len();
-        let few = trip.count.as_i64().filter(|count| trip.source.is_some() && (*count <= WRITE_OUT_LIMIT || !self.open.is_empty()));
+        let few = trip
+            .count
+            .as_i64()
+            .filter(|count| trip.source.is_some() && (*count <= WRITE_OUT_LIMIT || !self.open.is_empty()));
         match (self.plan.loops, few) {
             (Loops::Unroll(limit), _) => self.unroll(&mut trip, limit.max(few.unwrap_or(0) as usize)),
             (_, Some(count)) => self.unroll(&mut trip, count as usize),

@@ -223,7 +223,9 @@ impl<'a> Executor<'a> {
 
     fn each_option(&mut self, options: &[(Term, Sym)], then: &mut dyn FnMut(&mut Self, &Sym) -> Sym) -> Sym {
         match options {
-            [(guard, first), rest @ ..] if !rest.is_empty() => self.branch(*guard, |this, taken| if taken { then(this, first) } else { this.each_option(rest, then) }),
+            [(guard, first), rest @ ..] if !rest.is_empty() => {
+                self.branch(*guard, |this, taken| if taken { then(this, first) } else { this.each_option(rest, then) })
+            }
             _ => then(self, &options[0].1),
         }
     }
@@ -234,7 +236,9 @@ impl<'a> Executor<'a> {
             return Sym::Never;
         }
         match values.iter().position(|value| matches!(value, Sym::Union(_))) {
-            Some(index) => self.each(&values[index], &mut |this, option| this.each_read(&[&values[..index], std::slice::from_ref(option), &values[index + 1..]].concat(), then)),
+            Some(index) => self.each(&values[index], &mut |this, option| {
+                this.each_read(&[&values[..index], std::slice::from_ref(option), &values[index + 1..]].concat(), then)
+            }),
             None => then(self, &values.iter().map(|value| self.state.read(value)).collect::<Vec<_>>()),
         }
     }
@@ -265,11 +269,15 @@ impl<'a> Executor<'a> {
     /// Calls a function by running its body here.
     fn inline(&mut self, id: FunctionId, args: &[Sym]) -> Sym {
         let function = &self.program.functions[id];
-        let Some(body) = function.body.as_ref().filter(|_| self.frames.len() < INLINE_LIMIT) else { return self.stuck("this call") };
-        let old = if self.plan.sites.is_empty() { Vec::new() } else { args.iter().map(|arg| self.snapshot(arg)).collect() };
+        let Some(body) = function.body.as_ref().filter(|_| self.frames.len() < INLINE_LIMIT) else {
+            return self.stuck("this call");
+        };
+        let old =
+            if self.plan.sites.is_empty() { Vec::new() } else { args.iter().map(|arg| self.snapshot(arg)).collect() };
         let mut locals: Vec<Sym> = args.iter().map(|arg| self.name(arg)).collect();
         locals.resize(function.slots.len(), Sym::Unbound);
-        let (outer, mark, span) = (std::mem::replace(&mut self.state.locals, Rc::new(locals)), self.exits.len(), self.span);
+        let (outer, mark, span) =
+            (std::mem::replace(&mut self.state.locals, Rc::new(locals)), self.exits.len(), self.span);
         let path = self.state.path;
         self.frames.push(Frame { function: id, old });
         self.block(body);

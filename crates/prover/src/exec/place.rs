@@ -25,7 +25,11 @@ impl<'a> Executor<'a> {
     pub(super) fn place(&mut self, expr: &Expr) -> Place {
         let (base, args) = match &*expr.kind {
             ExprKind::Item(base, key) => (base, std::slice::from_ref(key)),
-            ExprKind::Method(base, _, Some(Method::SetDefault), args) if args.values.len() == 2 && args.keywords.is_empty() => (base, &args.values[..]),
+            ExprKind::Method(base, _, Some(Method::SetDefault), args)
+                if args.values.len() == 2 && args.keywords.is_empty() =>
+            {
+                (base, &args.values[..])
+            }
             _ => return Place { root: self.eval(expr), keys: Vec::new() },
         };
         let (mut place, args) = (self.place(base), self.eval_all(args));
@@ -38,7 +42,8 @@ impl<'a> Executor<'a> {
         let container = self.at(&place);
         let item = self.item(&container, &args[0]);
         // A tuple holds references, which are places of their own.
-        if item.contains(&|part| matches!(part, Sym::Ref(_))) || !item.contains(&|part| matches!(part, Sym::Frozen(_))) {
+        if item.contains(&|part| matches!(part, Sym::Ref(_))) || !item.contains(&|part| matches!(part, Sym::Frozen(_)))
+        {
             return Place { root: item, keys: Vec::new() };
         }
         place.keys.push(args[0].clone());
@@ -77,17 +82,19 @@ impl<'a> Executor<'a> {
         let value = if is_new_name { self.name(value) } else { value.clone() };
         self.each(base, &mut |this, base| match (base, this.state.read(base)) {
             (Sym::None, _) => this.raise(Exception::ATTRIBUTE),
-            (Sym::Ref(id), Sym::Object(class, mut fields)) if !this.state.cell(*id).is_frozen => match class.and_then(|class| this.program.classes[class].attribute(name)) {
-                None | Some(Attribute::Constant(_)) => {
-                    match fields.iter_mut().find(|(own, _)| own == name) {
-                        Some(field) => field.1 = value.clone(),
-                        None => fields.push((name.clone(), value.clone())),
+            (Sym::Ref(id), Sym::Object(class, mut fields)) if !this.state.cell(*id).is_frozen => {
+                match class.and_then(|class| this.program.classes[class].attribute(name)) {
+                    None | Some(Attribute::Constant(_)) => {
+                        match fields.iter_mut().find(|(own, _)| own == name) {
+                            Some(field) => field.1 = value.clone(),
+                            None => fields.push((name.clone(), value.clone())),
+                        }
+                        this.state.cell(*id).value = Sym::Object(class, fields);
+                        Sym::None
                     }
-                    this.state.cell(*id).value = Sym::Object(class, fields);
-                    Sym::None
+                    _ => this.stuck("assigning to a method or a property"),
                 }
-                _ => this.stuck("assigning to a method or a property"),
-            },
+            }
             _ => this.stuck("changing an object that may be shared"),
         });
     }
@@ -100,7 +107,9 @@ impl<'a> Executor<'a> {
             this.span = span;
             let result = this.each(current, &mut |this, current| match this.state.read(current).is_container() {
                 true => {
-                    this.change(&Place { root: current.clone(), keys: Vec::new() }, &mut |this, container| (this.in_place(op, container, &operand), Sym::None));
+                    this.change(&Place { root: current.clone(), keys: Vec::new() }, &mut |this, container| {
+                        (this.in_place(op, container, &operand), Sym::None)
+                    });
                     current.clone()
                 }
                 false => this.binary(op, current, &operand),

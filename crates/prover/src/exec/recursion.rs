@@ -51,15 +51,23 @@ fn inflate(shape: &Sym, term: Term) -> Sym {
 impl Executor<'_> {
     pub(super) fn is_recursive_helper(&self, id: FunctionId) -> bool {
         let function = &self.program.functions[id];
-        let calls_itself = |node| matches!(node, Node::Expr(expr) if matches!(*expr.kind, ExprKind::Call(callee, _) if callee == id)).then_some(());
-        function.is_helper && !Node::Block(function.body.as_deref().unwrap_or_default()).collect(calls_itself).is_empty()
+        let calls_itself = |node| {
+            matches!(node, Node::Expr(expr) if matches!(*expr.kind, ExprKind::Call(callee, _) if callee == id))
+                .then_some(())
+        };
+        function.is_helper
+            && !Node::Block(function.body.as_deref().unwrap_or_default()).collect(calls_itself).is_empty()
     }
 
     pub(super) fn call_summary(&mut self, id: FunctionId, args: &[Sym]) -> Sym {
         self.each_read(args, &mut |this, args| {
-            let Some(terms) = args.iter().map(flatten).collect::<Option<Vec<Term>>>() else { return this.stuck("recursion over values other than numbers, strings and lists of integers") };
+            let Some(terms) = args.iter().map(flatten).collect::<Option<Vec<Term>>>() else {
+                return this.stuck("recursion over values other than numbers, strings and lists of integers");
+            };
             if !this.summaries.contains_key(&id) {
-                if this.summaries.values().any(|summary| summary.calls.is_some()) && !this.program.functions[id].is_helper {
+                if this.summaries.values().any(|summary| summary.calls.is_some())
+                    && !this.program.functions[id].is_helper
+                {
                     return this.stuck("one recursive function inside another");
                 }
                 this.summarise(id, args, &terms);
@@ -75,7 +83,10 @@ impl Executor<'_> {
             let Summary { returns, result, allowed, .. } = summary.clone();
             let pairs: Vec<(Term, Term)> = returns.formals().into_iter().zip(terms.iter().copied()).collect();
             let allowed = allowed.map_or(Term::bool(true), |allowed| allowed.replace_all(&pairs));
-            this.jump_if(!(allowed & returns.apply(&terms)) | Term::bool(result == Sym::Never), Jump::Fail(Goal::Returns(id)));
+            this.jump_if(
+                !(allowed & returns.apply(&terms)) | Term::bool(result == Sym::Never),
+                Jump::Fail(Goal::Returns(id)),
+            );
             let result = result.map(&|term| term.replace_all(&pairs));
             this.inner_sharing |= result.contains(&|part| matches!(part, Sym::Frozen(_)));
             result
@@ -88,7 +99,14 @@ impl Executor<'_> {
         let formals = returns.formals();
         let params: Vec<Sym> = args.iter().zip(&formals).map(|(arg, formal)| inflate(arg, *formal)).collect();
         let scope = [&formals[..], &[Term::int(0)]].concat();
-        let mut summary = Summary { params: params.clone(), returns, result: Sym::Never, allowed: None, calls: None, depth: scope.len() };
+        let mut summary = Summary {
+            params: params.clone(),
+            returns,
+            result: Sym::Never,
+            allowed: None,
+            calls: None,
+            depth: scope.len(),
+        };
         let mut calls = Vec::new();
         // The shape of the result grows from that of the base cases until it holds.
         for pass in 0.. {
@@ -101,7 +119,8 @@ impl Executor<'_> {
             if summary.result.covers(&body.value) {
                 calls = self.summaries.remove(&id).and_then(|summary| summary.calls).unwrap_or_default();
                 let same = self.opened(&scope, |this| Sym::Bool(this.same(&summary.result, &body.value)));
-                let same = if let Sym::Bool(equal) = same.value { same.completes.implies(equal) } else { Term::bool(true) };
+                let same =
+                    if let Sym::Bool(equal) = same.value { same.completes.implies(equal) } else { Term::bool(true) };
                 returns.assume(returns.apply(&formals).equals(body.completes) & body.completes.implies(same));
                 break;
             } else if pass == 4 {
@@ -119,16 +138,25 @@ impl Executor<'_> {
     }
 
     /// Proves the plan's claim by induction on its measure, and says where the depth stays within CPython's limit.
-    fn induct(&mut self, id: FunctionId, summary: &Summary, induction: &Induction, calls: &[(Term, Vec<Term>)]) -> Term {
+    fn induct(
+        &mut self,
+        id: FunctionId,
+        summary: &Summary,
+        induction: &Induction,
+        calls: &[(Term, Vec<Term>)],
+    ) -> Term {
         let input = |input: Input| match input {
             Input::Result => shared(&summary.result),
             Input::Now(slot) | Input::Old(slot) | Input::Entry(slot) => summary.params[slot].clone(),
         };
         let (measure, is_defined) = self.measure(&induction.measure, &input);
-        let domain = all(induction.domain.iter().map(|clause| self.holds(clause, &input)).collect::<Vec<_>>()) & is_defined;
+        let domain =
+            all(induction.domain.iter().map(|clause| self.holds(clause, &input)).collect::<Vec<_>>()) & is_defined;
         let facts: Vec<Term> = induction.facts.iter().map(|clause| self.holds(clause, &input)).collect();
         let (formals, returns) = (summary.returns.formals(), summary.returns);
-        let at = |term: Term, args: &[Term]| term.replace_all(&formals.iter().copied().zip(args.iter().copied()).collect::<Vec<_>>());
+        let at = |term: Term, args: &[Term]| {
+            term.replace_all(&formals.iter().copied().zip(args.iter().copied()).collect::<Vec<_>>())
+        };
         let start: Vec<Term> = formals.iter().map(|formal| Term::var(formal.sort())).collect();
         let before: Vec<Term> = measure.iter().map(|part| at(*part, &start)).collect();
         let smaller = match measure[..] {
@@ -144,10 +172,21 @@ impl Executor<'_> {
         let span = self.program.functions[id].span;
         let step = |goal, fails| Obligation { goal, span, fails: premise & fails };
         self.inductions.push(step(Goal::Induction(id, None), grows | !returns.apply(&start)));
-        self.inductions.extend(facts.iter().enumerate().map(|(index, fact)| step(Goal::Induction(id, Some(index)), returns.apply(&start) & !at(*fact, &start))));
+        self.inductions.extend(
+            facts.iter().enumerate().map(|(index, fact)| {
+                step(Goal::Induction(id, Some(index)), returns.apply(&start) & !at(*fact, &start))
+            }),
+        );
         self.proved = self.proved & is_proved;
         match measure[..] {
-            [only] => domain & only.at_most(if induction.shrinks { Term::int(IBig::ONE << SHRINKING_BITS) } else { LINEAR_DEPTH.into() }),
+            [only] => {
+                domain
+                    & only.at_most(if induction.shrinks {
+                        Term::int(IBig::ONE << SHRINKING_BITS)
+                    } else {
+                        LINEAR_DEPTH.into()
+                    })
+            }
             _ => Term::bool(false),
         }
     }

@@ -111,8 +111,14 @@ impl Executor<'_> {
     fn attempt(&mut self, tried: &Try) {
         let (mark, caught_before) = (self.exits.len(), std::mem::replace(&mut self.catches, true));
         self.block(&tried.body);
-        let handler = |exception| tried.handlers.iter().find(|(classes, _)| self.program.exceptions.catches(classes, exception));
-        let caught: Vec<_> = self.exits[mark..].iter().filter_map(|exit| if let Jump::Raise(exception) = exit.jump { Some((exception, handler(exception)?)) } else { None }).collect();
+        let handler =
+            |exception| tried.handlers.iter().find(|(classes, _)| self.program.exceptions.catches(classes, exception));
+        let caught: Vec<_> = self.exits[mark..]
+            .iter()
+            .filter_map(|exit| {
+                if let Jump::Raise(exception) = exit.jump { Some((exception, handler(exception)?)) } else { None }
+            })
+            .collect();
         let mut groups = Vec::new();
         for (exception, (_, body)) in caught {
             groups.push((exception, body, self.take_exits(mark, |jump| *jump == Jump::Raise(exception))));

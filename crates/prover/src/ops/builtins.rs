@@ -33,7 +33,12 @@ fn decimal(int: Term) -> Sym {
         let digits = smt::forall(int.below(0).ite(1.into(), 0.into()), text.len, |k| text.code(k).between(48, 58));
         let sign = int.below(0).implies(text.code(0.into()).equals(45));
         let is_one_to_one = opaque("int of str", Sort::Int, Range::ANY, &[own.apply(args)]).equals(int);
-        smt::all([int.between(0, 10).ite(own.apply(args).equals(int + 48), text.len.at_least(2)), digits, sign, is_one_to_one])
+        smt::all([
+            int.between(0, 10).ite(own.apply(args).equals(int + 48), text.len.at_least(2)),
+            digits,
+            sign,
+            is_one_to_one,
+        ])
     });
     Sym::text(identity)
 }
@@ -42,17 +47,31 @@ impl Executor<'_> {
     pub fn builtin(&mut self, builtin: Builtin, args: &[Sym]) -> Sym {
         let result = match (builtin, args) {
             // These hand back one of their operands, which must stay the object that it is.
-            (Builtin::Min | Builtin::Max, [Sym::Tuple(items), Sym::None]) if !items.is_empty() => self.extreme(items, items, builtin == Builtin::Max),
-            (Builtin::Min | Builtin::Max, [items, keys, default @ ..]) => self.each_read(&[items.clone(), keys.clone()], &mut |this, lists| {
-                let Some(items) = this.elements(&lists[0]) else { return Sym::Never };
-                this.extreme_of(&items, if let Sym::List(keys) = &lists[1] { keys } else { &items }, builtin == Builtin::Max, default.first())
+            (Builtin::Min | Builtin::Max, [Sym::Tuple(items), Sym::None]) if !items.is_empty() => {
+                self.extreme(items, items, builtin == Builtin::Max)
+            }
+            (Builtin::Min | Builtin::Max, [items, keys, default @ ..]) => {
+                self.each_read(&[items.clone(), keys.clone()], &mut |this, lists| {
+                    let Some(items) = this.elements(&lists[0]) else { return Sym::Never };
+                    this.extreme_of(
+                        &items,
+                        if let Sym::List(keys) = &lists[1] { keys } else { &items },
+                        builtin == Builtin::Max,
+                        default.first(),
+                    )
+                })
+            }
+            (Builtin::Next, [Sym::List(found), default @ ..]) => {
+                self.branch(found.len.equals(0), |this, is_empty| match default.first() {
+                    _ if !is_empty => this.take_out(&found.at(0.into())),
+                    Some(default) => default.clone(),
+                    None => this.raise(Exception::STOP_ITERATION),
+                })
+            }
+            _ => self.each_read(args, &mut |this, args| {
+                this.fold(args, |machine, values| machine.builtin(builtin, values))
+                    .unwrap_or_else(|| this.apply(builtin, args))
             }),
-            (Builtin::Next, [Sym::List(found), default @ ..]) => self.branch(found.len.equals(0), |this, is_empty| match default.first() {
-                _ if !is_empty => this.take_out(&found.at(0.into())),
-                Some(default) => default.clone(),
-                None => this.raise(Exception::STOP_ITERATION),
-            }),
-            _ => self.each_read(args, &mut |this, args| this.fold(args, |machine, values| machine.builtin(builtin, values)).unwrap_or_else(|| this.apply(builtin, args))),
         };
         self.note_copy(&result);
         result
@@ -67,11 +86,17 @@ impl Executor<'_> {
             (Builtin::Neg, [Sym::Float(float)]) => Sym::Float(float.float_neg()),
             (Builtin::Pos, [Sym::Float(float)]) => Sym::Float(*float),
             (Builtin::Abs, [Sym::Float(float)]) => Sym::Float(float.float_abs()),
-            (Builtin::Int | Builtin::Floor | Builtin::Ceil | Builtin::Trunc | Builtin::Round, [Sym::Float(float)]) => Sym::Int(self.whole(builtin, *float)),
-            (Builtin::Round, [Sym::Float(float), Sym::Int(digits)]) if let Some(digits @ 0..=30) = digits.as_i64() => Sym::Float(self.round_float(*float, digits as u32)),
+            (Builtin::Int | Builtin::Floor | Builtin::Ceil | Builtin::Trunc | Builtin::Round, [Sym::Float(float)]) => {
+                Sym::Int(self.whole(builtin, *float))
+            }
+            (Builtin::Round, [Sym::Float(float), Sym::Int(digits)]) if let Some(digits @ 0..=30) = digits.as_i64() => {
+                Sym::Float(self.round_float(*float, digits as u32))
+            }
             (Builtin::Len, [value]) if let Some(len) = value.len() => Sym::Int(len),
             (Builtin::Bool, [value]) => Sym::Bool(self.truth(value)),
-            (Builtin::DivMod, [a @ (Sym::Int(_) | Sym::Bool(_) | Sym::Float(_)), b]) => Sym::Tuple(vec![self.binary(BinOp::FloorDiv, a, b), self.binary(BinOp::Mod, a, b)]),
+            (Builtin::DivMod, [a @ (Sym::Int(_) | Sym::Bool(_) | Sym::Float(_)), b]) => {
+                Sym::Tuple(vec![self.binary(BinOp::FloorDiv, a, b), self.binary(BinOp::Mod, a, b)])
+            }
             (Builtin::Int, [Sym::Str(text, _)]) => {
                 let digit = text.code(0.into()) - 48;
                 self.stuck_if(!(text.len.equals(1) & digit.between(0, 10)), "`int` of a string other than one digit");
@@ -83,10 +108,20 @@ impl Executor<'_> {
             }
             (Builtin::Str, [Sym::Str(..)]) => args[0].clone(),
             (Builtin::Str | Builtin::Repr, [Sym::Int(int)]) => decimal(*int),
-            (Builtin::Str | Builtin::Repr | Builtin::Print, _) if !args.iter().any(|arg| self.state.copy(arg).contains(&|part| matches!(part, Sym::Object(..) | Sym::Opaque | Sym::Unbound))) => {
-                if builtin == Builtin::Print { Sym::None } else { Sym::text(unknown(Sort::Int, Range::ANY, &self.open)) }
+            (Builtin::Str | Builtin::Repr | Builtin::Print, _)
+                if !args.iter().any(|arg| {
+                    self.state.copy(arg).contains(&|part| matches!(part, Sym::Object(..) | Sym::Opaque | Sym::Unbound))
+                }) =>
+            {
+                if builtin == Builtin::Print {
+                    Sym::None
+                } else {
+                    Sym::text(unknown(Sort::Int, Range::ANY, &self.open))
+                }
             }
-            (Builtin::Format, [value, spec]) if self.can_format(value, spec) => Sym::text(unknown(Sort::Int, Range::ANY, &self.open)),
+            (Builtin::Format, [value, spec]) if self.can_format(value, spec) => {
+                Sym::text(unknown(Sort::Int, Range::ANY, &self.open))
+            }
             (Builtin::List, [value]) => self.elements(value).map_or(Sym::Never, Sym::List),
             (Builtin::Tuple, [value]) => self.elements(value).map_or(Sym::Never, Sym::TupleOf),
             (Builtin::Set, [value]) => self.set_of(value),
@@ -95,22 +130,48 @@ impl Executor<'_> {
                 let op = if builtin == Builtin::Sum { BinOp::Add } else { BinOp::Mul };
                 self.peek_elements(items).map_or(Sym::Never, |items| self.accumulate(op, &items, start))
             }
-            (Builtin::Sorted, [items, keys, reverse]) => self.elements(items).map_or(Sym::Never, |items| self.sort(&items, keys, reverse)),
+            (Builtin::Sorted, [items, keys, reverse]) => {
+                self.elements(items).map_or(Sym::Never, |items| self.sort(&items, keys, reverse))
+            }
             (Builtin::Type, [value]) if let Some(name) = type_name(value) => Sym::from_value(&Value::text(&name)),
             (Builtin::IsInstance, [value, names @ ..]) if let Some(own) = type_name(value) => {
                 let is_named = |name: String| name == own || name == "int" && own == "bool";
                 Sym::Bool(Term::bool(names.iter().filter_map(|name| name.known()?.as_string()).any(is_named)))
             }
             (Builtin::Member, [Sym::Enum(class, _), value @ (Sym::Int(_) | Sym::Str(..))]) => {
-                let matches: Vec<Term> = self.program.classes[*class].members.iter().map(|(_, own)| self.equal(&Sym::from_value(own), value, false)).collect();
+                let matches: Vec<Term> = self.program.classes[*class]
+                    .members
+                    .iter()
+                    .map(|(_, own)| self.equal(&Sym::from_value(own), value, false))
+                    .collect();
                 self.raise_if(!smt::any(matches.iter().copied()), Exception::VALUE);
-                Sym::Enum(*class, matches.iter().zip(0..).fold(Term::int(0), |other, (matches, index)| matches.ite(index.into(), other)))
+                Sym::Enum(
+                    *class,
+                    matches
+                        .iter()
+                        .zip(0..)
+                        .fold(Term::int(0), |other, (matches, index)| matches.ite(index.into(), other)),
+                )
             }
             (Builtin::DeepCopy, [Sym::List(Seq { item, .. })]) if !item.contains(&Sym::is_container) => args[0].clone(),
-            _ if builtin.is_approximate() || matches!(builtin, Builtin::Float | Builtin::Fabs | Builtin::Sqrt | Builtin::IsFinite | Builtin::IsNan | Builtin::IsInf | Builtin::IsClose) => {
+            _ if builtin.is_approximate()
+                || matches!(
+                    builtin,
+                    Builtin::Float
+                        | Builtin::Fabs
+                        | Builtin::Sqrt
+                        | Builtin::IsFinite
+                        | Builtin::IsNan
+                        | Builtin::IsInf
+                        | Builtin::IsClose
+                ) =>
+            {
                 // `log` alone takes integers that no float holds.
                 let is_huge = |arg: &Sym| arg.as_int().map(|int| int.to_real().round_to_float().is_infinite());
-                self.stuck_if(Term::bool(builtin.is_approximate()) & smt::any(args.iter().filter_map(is_huge)), "this function of a huge integer");
+                self.stuck_if(
+                    Term::bool(builtin.is_approximate()) & smt::any(args.iter().filter_map(is_huge)),
+                    "this function of a huge integer",
+                );
                 self.float_function(builtin, args)
             }
             _ => self.stuck("this function on values of these types"),
@@ -124,7 +185,8 @@ impl Executor<'_> {
             Sym::Float(_) => Value::Float(1.0),
             _ => return false,
         };
-        spec.known().is_some_and(|spec| ir::Machine::bare(self.program, 1000).builtin(Builtin::Format, &[sample, spec]).is_ok())
+        spec.known()
+            .is_some_and(|spec| ir::Machine::bare(self.program, 1000).builtin(Builtin::Format, &[sample, spec]).is_ok())
     }
 
     fn on_integers(&mut self, builtin: Builtin, args: &[Term]) -> Option<Sym> {
@@ -132,10 +194,16 @@ impl Executor<'_> {
             (Builtin::Neg, [int]) => -*int,
             (Builtin::Invert, [int]) => -*int - 1,
             (Builtin::Abs, [int]) => int.abs(),
-            (Builtin::Pos | Builtin::Int | Builtin::Floor | Builtin::Ceil | Builtin::Trunc | Builtin::Round, [int]) => *int,
+            (Builtin::Pos | Builtin::Int | Builtin::Floor | Builtin::Ceil | Builtin::Trunc | Builtin::Round, [int]) => {
+                *int
+            }
             (Builtin::Round, [int, digits]) => round_int(*int, digits.as_i64().filter(|digits| *digits > -100)?),
-            (Builtin::Gcd, _) => args.iter().fold(Term::int(0), |total, int| if total.as_i64() == Some(0) { int.abs() } else { gcd(total, *int) }),
-            (Builtin::Lcm, [a, b]) => (a.equals(0) | b.equals(0)).ite(0.into(), floor_divmod((*a * *b).abs(), gcd(*a, *b)).0),
+            (Builtin::Gcd, _) => args
+                .iter()
+                .fold(Term::int(0), |total, int| if total.as_i64() == Some(0) { int.abs() } else { gcd(total, *int) }),
+            (Builtin::Lcm, [a, b]) => {
+                (a.equals(0) | b.equals(0)).ite(0.into(), floor_divmod((*a * *b).abs(), gcd(*a, *b)).0)
+            }
             (Builtin::Isqrt | Builtin::Factorial, [int]) => {
                 self.raise_if(int.below(0), Exception::VALUE);
                 if builtin == Builtin::Isqrt { isqrt(*int) } else { factorial(*int) }

@@ -17,11 +17,17 @@ fn zero() -> Term {
 /// The least index below `len` that passes `test`, or else `len`.
 pub(crate) fn first(len: Term, test: impl Fn(Term) -> Term) -> Term {
     if len.range().high <= WRITE_OUT_LIMIT as f64 {
-        return (0..len.range().high as i64).rev().fold(len, |later, k| (Term::int(k).below(len) & test(k.into())).ite(k.into(), later));
+        return (0..len.range().high as i64)
+            .rev()
+            .fold(len, |later, k| (Term::int(k).below(len) & test(k.into())).ite(k.into(), later));
     }
     Lambda::new(test).fold("first", Sort::Int, Range::NATURAL, len, |own, test, len| {
         let found = own(len);
-        all([found.at_most(len.larger(0)), found.below(len).implies(test.at(found)), forall(zero(), found, |k| !test.at(k))])
+        all([
+            found.at_most(len.larger(0)),
+            found.below(len).implies(test.at(found)),
+            forall(zero(), found, |k| !test.at(k)),
+        ])
     })
 }
 
@@ -38,7 +44,14 @@ pub(crate) fn filtered(items: &Seq, test: impl Fn(Term) -> Term) -> Seq {
     // Where the item of this rank came from, whatever the length.
     let source = |rank: Term| lambda.define("source", Sort::Int, Range::NATURAL, &[rank], |_, _, _| Term::bool(true));
     let rank = |index: Term| count(index, &test);
-    let found = forall(zero(), kept, |j| all([source(j).below(items.len), test(source(j)), rank(source(j)).equals(j), (j + 1).below(kept).implies(source(j).below(source(j + 1)))]));
+    let found = forall(zero(), kept, |j| {
+        all([
+            source(j).below(items.len),
+            test(source(j)),
+            rank(source(j)).equals(j),
+            (j + 1).below(kept).implies(source(j).below(source(j + 1))),
+        ])
+    });
     let listed = forall(zero(), items.len, |k| test(k).implies(rank(k).between(0, kept) & source(rank(k)).equals(k)));
     let facts = items.len.at_least(0).implies(all([kept.between(0, items.len + 1), found, listed]));
     Seq::new(kept.with_lemma(facts), |j| items.at(source(j)))
@@ -72,7 +85,9 @@ fn has_no_nan(keys: &Lambda, len: Term) -> Term {
 
 impl Executor<'_> {
     fn ranks(&mut self, keys: &Seq) -> Option<Lambda> {
-        let Some(rank) = rank_of(&keys.item) else { return self.stuck_on("ordering a list of unknown length by anything but numbers") };
+        let Some(rank) = rank_of(&keys.item) else {
+            return self.stuck_on("ordering a list of unknown length by anything but numbers");
+        };
         let ranks = Lambda::of(keys.index, rank);
         self.stuck_if(!has_no_nan(&Lambda::new(|k| ranks.at(k)), keys.len), "ordering a list that may hold NaN");
         Some(ranks)
@@ -84,9 +99,12 @@ impl Executor<'_> {
         for (key, item) in keys.iter().zip(items).skip(1) {
             let Sym::Tuple(pair) = &best else { return Sym::Never };
             best = match (&pair[..], key) {
-                ([Sym::Int(a), Sym::Int(_)], Sym::Int(b)) if items == keys => Sym::Tuple(vec![Sym::Int(if greatest { a.larger(*b) } else { a.smaller(*b) }); 2]),
+                ([Sym::Int(a), Sym::Int(_)], Sym::Int(b)) if items == keys => {
+                    Sym::Tuple(vec![Sym::Int(if greatest { a.larger(*b) } else { a.smaller(*b) }); 2])
+                }
                 _ => {
-                    let wins = if greatest { self.before(&pair[0], key, false) } else { self.before(key, &pair[0], false) };
+                    let wins =
+                        if greatest { self.before(&pair[0], key, false) } else { self.before(key, &pair[0], false) };
                     Sym::choose(wins, &Sym::Tuple(vec![key.clone(), item.clone()]), &best)
                 }
             };
@@ -101,11 +119,21 @@ impl Executor<'_> {
                 Some((items, keys)) => this.extreme(&items, &keys, greatest),
                 None => {
                     let Some(ranks) = this.ranks(keys) else { return Sym::Never };
-                    items.at(ranks.fold(if greatest { "argmax" } else { "argmin" }, Sort::Int, Range::NATURAL, items.len, |own, ranks, len| {
-                        let best = own(len);
-                        let beats = |k: Term| ordered(ranks.at(best), ranks.at(k), greatest) & k.below(best).implies(!ordered(ranks.at(k), ranks.at(best), greatest));
-                        (len.above(0) & has_no_nan(ranks, len)).implies(best.below(len) & forall(zero(), len, beats))
-                    }))
+                    items.at(ranks.fold(
+                        if greatest { "argmax" } else { "argmin" },
+                        Sort::Int,
+                        Range::NATURAL,
+                        items.len,
+                        |own, ranks, len| {
+                            let best = own(len);
+                            let beats = |k: Term| {
+                                ordered(ranks.at(best), ranks.at(k), greatest)
+                                    & k.below(best).implies(!ordered(ranks.at(k), ranks.at(best), greatest))
+                            };
+                            (len.above(0) & has_no_nan(ranks, len))
+                                .implies(best.below(len) & forall(zero(), len, beats))
+                        },
+                    ))
                 }
             };
             this.take_out(&best)
@@ -118,20 +146,41 @@ impl Executor<'_> {
             return Some(items.clone());
         }
         let (ranks, len) = (self.ranks(keys.unwrap_or(items))?, items.len);
-        let index = |name: &str, k: Term| ranks.define(&format!("{name} {reverse}"), Sort::Int, Range::NATURAL, &[len, k], |_, _, _| Term::bool(true));
+        let index = |name: &str, k: Term| {
+            ranks.define(&format!("{name} {reverse}"), Sort::Int, Range::NATURAL, &[len, k], |_, _, _| Term::bool(true))
+        };
         let (source, place) = (|k| index("sort source", k), |k| index("sort place", k));
         let rank = |k: Term| ranks.at(source(k));
         let facts = [
             forall(zero(), len, |k| source(k).below(len) & place(source(k)).equals(k)),
             // The last conjunct is implied: it is there to have this instantiated wherever the list is read.
-            forall(zero(), len, |k| all([place(k).below(len), source(place(k)).equals(k), rank(place(k)).equals(ranks.at(k))])),
-            forall(zero(), len, |i| forall(i + 1, len, |j| ordered(rank(i), rank(j), reverse) & if keys.is_some() { ordered(rank(j), rank(i), reverse).implies(source(i).below(source(j))) } else { Term::bool(true) })),
-            forall(zero(), len - 1, |k| ordered(ranks.at(k), ranks.at(k + 1), reverse)).implies(forall(zero(), len, |k| source(k).equals(k))),
+            forall(zero(), len, |k| {
+                all([place(k).below(len), source(place(k)).equals(k), rank(place(k)).equals(ranks.at(k))])
+            }),
+            forall(zero(), len, |i| {
+                forall(i + 1, len, |j| {
+                    ordered(rank(i), rank(j), reverse)
+                        & if keys.is_some() {
+                            ordered(rank(j), rank(i), reverse).implies(source(i).below(source(j)))
+                        } else {
+                            Term::bool(true)
+                        }
+                })
+            }),
+            forall(zero(), len - 1, |k| ordered(ranks.at(k), ranks.at(k + 1), reverse)).implies(forall(
+                zero(),
+                len,
+                |k| source(k).equals(k),
+            )),
         ];
         // Equal floats can differ in the sign of zero, which nothing here observes, so a plain sort need not be stable.
         let sorted = Seq::new(len.with_lemma(has_no_nan(&ranks, len).implies(all(facts))), |k| items.at(source(k)));
         let origin = items.sorted_from.as_deref().map_or(items, |(origin, _)| origin);
-        Some(Seq { sorted_from: (keys.is_none() && matches!(*items.item, Sym::Int(_))).then(|| Rc::new((origin.clone(), reverse))), ..sorted })
+        Some(Seq {
+            sorted_from: (keys.is_none() && matches!(*items.item, Sym::Int(_)))
+                .then(|| Rc::new((origin.clone(), reverse))),
+            ..sorted
+        })
     }
 
     /// `sum` with `op` `Add`, or `math.prod`.
@@ -139,22 +188,37 @@ impl Executor<'_> {
         let items = items.sorted_from.as_deref().map_or(items, |(origin, _)| origin);
         let is_float = |value: &Sym| matches!(value, Sym::Float(_));
         // From the third float on, CPython's versions add differently.
-        let limit = if op == BinOp::Add && (items.item.contains(&is_float) || is_float(start)) { 2 - i64::from(start.known().is_none_or(|start| start.as_i64() != Some(0))) } else { WRITE_OUT_LIMIT };
+        let limit = if op == BinOp::Add && (items.item.contains(&is_float) || is_float(start)) {
+            2 - i64::from(start.known().is_none_or(|start| start.as_i64() != Some(0)))
+        } else {
+            WRITE_OUT_LIMIT
+        };
         if let (Some(items), Some(_)) = (items.items(limit), number_le(start, start)) {
             return items.iter().fold(start.clone(), |total, item| self.binary(op, &total, item));
         }
         match (items.item.as_int(), start.as_int(), &*items.item, op) {
-            (Some(item), Some(start), _, BinOp::Add) => Sym::Int(start + series(items.len, |k| item.replace(items.index, k))),
+            (Some(item), Some(start), _, BinOp::Add) => {
+                Sym::Int(start + series(items.len, |k| item.replace(items.index, k)))
+            }
             (Some(item), Some(start), ..) => {
-                let step = |own: &dyn Fn(Term) -> Term, items: &Lambda, len: Term| own(len).equals(len.above(0).ite(own(len - 1) * items.at(len - 1), 1.into()));
+                let step = |own: &dyn Fn(Term) -> Term, items: &Lambda, len: Term| {
+                    own(len).equals(len.above(0).ite(own(len - 1) * items.at(len - 1), 1.into()))
+                };
                 Sym::Int(start * Lambda::of(items.index, item).fold("product", Sort::Int, Range::ANY, items.len, step))
             }
             (_, Some(start), Sym::Float(item), BinOp::Add) if start.as_i64() == Some(0) => {
-                let total = Lambda::of(items.index, *item).fold("float sum", Sort::Float, Range::ANY, items.len, |own, items, len| {
-                    let is_positive = |value: Term| Term::float(0.0).float_le(value);
-                    let is_huge = exists(zero(), len, |k| !items.at(k).float_abs().float_le(Term::float(1e280)));
-                    (is_huge | own(len).is_finite()) & forall(zero(), len, |k| is_positive(items.at(k))).implies(is_positive(own(len)))
-                });
+                let total = Lambda::of(items.index, *item).fold(
+                    "float sum",
+                    Sort::Float,
+                    Range::ANY,
+                    items.len,
+                    |own, items, len| {
+                        let is_positive = |value: Term| Term::float(0.0).float_le(value);
+                        let is_huge = exists(zero(), len, |k| !items.at(k).float_abs().float_le(Term::float(1e280)));
+                        (is_huge | own(len).is_finite())
+                            & forall(zero(), len, |k| is_positive(items.at(k))).implies(is_positive(own(len)))
+                    },
+                );
                 Sym::choose(items.len.equals(0), &Sym::int(0), &Sym::Float(total))
             }
             _ => self.stuck("summing or multiplying these values"),

@@ -27,7 +27,11 @@ pub(crate) fn floor_divmod(a: Term, b: Term) -> (Term, Term) {
             (test.ite(x.0, y.0), test.ite(x.1, y.1))
         }
         None => {
-            let rest = |args: &[Term]| Func::named("mod", Sort::Int, Range::ANY, args, |rest, args| division(rest.apply(args), args[0], args[1]));
+            let rest = |args: &[Term]| {
+                Func::named("mod", Sort::Int, Range::ANY, args, |rest, args| {
+                    division(rest.apply(args), args[0], args[1])
+                })
+            };
             let quotient = Func::named("div", Sort::Int, Range::ANY, &[a, b], |_, _| Term::bool(true));
             // The remainder carries the axiom, so a lone quotient has to bring it along.
             (quotient.with_lemma(b.equals(0) | !rest(&[a, b]).equals(b)), rest(&[a, b]))
@@ -38,8 +42,12 @@ pub(crate) fn floor_divmod(a: Term, b: Term) -> (Term, Term) {
 fn division(rest: Term, a: Term, b: Term) -> Term {
     let quotient = Func::named("div", Sort::Int, Range::ANY, &[a, b], |_, _| Term::bool(true));
     // The cases that wrap an index need no multiplication.
-    let near = [-1, 0, 1].map(|times| (b.above(0) & (a - b * times).between(0, b)).implies(quotient.equals(times) & rest.equals(a - b * times)));
-    let sizes = (b.above(0) & a.at_least(0)).implies(quotient.between(0, a + 1) & rest.at_most(a) & b.equals(1).ite(rest.equals(0), (quotient * 2).at_most(a)));
+    let near = [-1, 0, 1].map(|times| {
+        (b.above(0) & (a - b * times).between(0, b)).implies(quotient.equals(times) & rest.equals(a - b * times))
+    });
+    let sizes = (b.above(0) & a.at_least(0)).implies(
+        quotient.between(0, a + 1) & rest.at_most(a) & b.equals(1).ite(rest.equals(0), (quotient * 2).at_most(a)),
+    );
     let exact = a.equals(b * quotient + rest) & b.above(0).ite(rest.between(0, b), rest.between(b + 1, 1));
     (b.equals(0) | exact) & all(near) & sizes
 }
@@ -51,7 +59,9 @@ pub(super) fn power(base: Term, exponent: Term) -> Term {
         (_, Some(count @ 0..=16)) => (0..count).fold(Term::int(1), |total, _| total * base),
         (Some(base), _) if range.high <= TABLE_LIMIT && base.bit_len() <= 64 => {
             let (low, high) = (range.low.max(0.0) as usize, range.high.max(0.0) as usize);
-            (low..high).rev().fold(Term::int(base.pow(high)), |rest, count| exponent.at_most(count as i64).ite(Term::int(base.pow(count)), rest))
+            (low..high).rev().fold(Term::int(base.pow(high)), |rest, count| {
+                exponent.at_most(count as i64).ite(Term::int(base.pow(count)), rest)
+            })
         }
         (known, _) => {
             let name = known.as_ref().map_or("power".into(), |base| format!("power of {base}"));
@@ -59,7 +69,8 @@ pub(super) fn power(base: Term, exponent: Term) -> Term {
                 let (base, exponent, value) = (known.map_or(args[0], Term::int), args[1], own.apply(args));
                 let step = value.equals(exponent.above(0).ite(base * own.apply(&[base, exponent - 1]), 1.into()));
                 let is_even = exponent.remainder(&2.into()).equals(0);
-                let sign = base.at_least(1).implies(value.at_least(1)) & (base.below(0) & exponent.at_least(0)).implies(is_even.ite(value.at_least(1), value.below(0)));
+                let sign = base.at_least(1).implies(value.at_least(1))
+                    & (base.below(0) & exponent.at_least(0)).implies(is_even.ite(value.at_least(1), value.below(0)));
                 args[0].equals(base).implies(step & sign & base.at_least(2).implies(value.above(exponent)))
             })
         }
@@ -73,11 +84,18 @@ fn masked(value: Term, mask: &IBig) -> Term {
     }
     let is_set = |bit: usize| mask.bit(bit);
     let edges = (0..=mask.bit_len()).filter(|bit| is_set(*bit) != (*bit > 0 && is_set(bit - 1)));
-    edges.fold(Term::int(0), |total, bit| if is_set(bit) { total - value.remainder(&two_to(bit)) } else { total + value.remainder(&two_to(bit)) })
+    edges.fold(Term::int(0), |total, bit| {
+        if is_set(bit) { total - value.remainder(&two_to(bit)) } else { total + value.remainder(&two_to(bit)) }
+    })
 }
 
 fn bit_and(a: Term, b: Term) -> Term {
-    let width = [a, b].iter().map(|term| term.range()).filter(|range| range.low >= 0.0).map(|range| (range.high + 1.0).log2().ceil()).fold(f64::INFINITY, f64::min);
+    let width = [a, b]
+        .iter()
+        .map(|term| term.range())
+        .filter(|range| range.low >= 0.0)
+        .map(|range| (range.high + 1.0).log2().ceil())
+        .fold(f64::INFINITY, f64::min);
     let bit = |value: Term, index: usize| value.quotient(&two_to(index)).remainder(&2.into()).equals(1);
     match (a.as_int(), b.as_int()) {
         _ if a == b => a,
@@ -86,12 +104,26 @@ fn bit_and(a: Term, b: Term) -> Term {
         _ => {
             let value = Func::named("and", Sort::Int, Range::ANY, &[a.min(b), a.max(b)], |own, args| {
                 let (a, b, value, two) = (args[0], args[1], own.apply(args), IBig::from(2));
-                let below = |a: Term, b: Term| (a.at_least(0) | b.below(0)).implies(value.at_most(a)) & b.equals(-1).implies(value.equals(a));
-                let halves = own.apply(&[a.quotient(&two), b.quotient(&two)]) * 2 + (bit(a, 0) & bit(b, 0)).ite(1.into(), 0.into());
+                let below = |a: Term, b: Term| {
+                    (a.at_least(0) | b.below(0)).implies(value.at_most(a)) & b.equals(-1).implies(value.equals(a))
+                };
+                let halves = own.apply(&[a.quotient(&two), b.quotient(&two)]) * 2
+                    + (bit(a, 0) & bit(b, 0)).ite(1.into(), 0.into());
                 let sign = (a.below(0) & b.below(0)).ite(value.between(a + b + 1, 0), value.at_least(0));
-                all([below(a, b), below(b, a), sign, a.equals(b).implies(value.equals(a)), value.equals(halves), value.equals(own.apply(&[b, a]))])
+                all([
+                    below(a, b),
+                    below(b, a),
+                    sign,
+                    a.equals(b).implies(value.equals(a)),
+                    value.equals(halves),
+                    value.equals(own.apply(&[b, a])),
+                ])
             });
-            let bits = || (0..width as usize).fold(Term::int(0), |total, index| total + (bit(a, index) & bit(b, index)).ite(Term::int(two_to(index)), 0.into()));
+            let bits = || {
+                (0..width as usize).fold(Term::int(0), |total, index| {
+                    total + (bit(a, index) & bit(b, index)).ite(Term::int(two_to(index)), 0.into())
+                })
+            };
             if width <= WIDTH_LIMIT { bits() } else { value }
         }
     }
@@ -100,7 +132,9 @@ fn bit_and(a: Term, b: Term) -> Term {
 pub(super) fn gcd(a: Term, b: Term) -> Term {
     Func::named("gcd", Sort::Int, Range::NATURAL, &[a.abs(), b.abs()], |own, args| {
         let (a, b, value) = (args[0], args[1], own.apply(args));
-        let divides = |number: Term| number.above(0).implies(value.between(1, number + 1) & floor_divmod(number, value).1.equals(0));
+        let divides = |number: Term| {
+            number.above(0).implies(value.between(1, number + 1) & floor_divmod(number, value).1.equals(0))
+        };
         let euclid = value.equals(b.equals(0).ite(a, own.apply(&[b, floor_divmod(a, b).1])));
         let steps = a.at_least(b).implies(value.equals(own.apply(&[a - b, b]))) & value.equals(own.apply(&[b, a]));
         (a.at_least(0) & b.at_least(0)).implies(all([euclid, steps, divides(a), divides(b)]))
@@ -108,7 +142,9 @@ pub(super) fn gcd(a: Term, b: Term) -> Term {
 }
 
 pub(super) fn factorial(n: Term) -> Term {
-    Func::named("factorial", Sort::Int, Range::new(1.0, f64::INFINITY), &[n], |own, args| own.apply(args).equals(args[0].above(0).ite(args[0] * own.apply(&[args[0] - 1]), 1.into())))
+    Func::named("factorial", Sort::Int, Range::new(1.0, f64::INFINITY), &[n], |own, args| {
+        own.apply(args).equals(args[0].above(0).ite(args[0] * own.apply(&[args[0] - 1]), 1.into()))
+    })
 }
 
 pub(super) fn isqrt(n: Term) -> Term {
@@ -122,7 +158,8 @@ pub(super) fn isqrt(n: Term) -> Term {
 pub(super) fn bit_count(n: Term, ones_only: bool) -> Term {
     Func::named(if ones_only { "bit_count" } else { "bit_length" }, Sort::Int, Range::NATURAL, &[n], |own, args| {
         let (n, last) = (args[0], if ones_only { args[0].remainder(&2.into()) } else { 1.into() });
-        own.apply(args).equals(n.above(0).ite(own.apply(&[n.quotient(&2.into())]) + last, 0.into())) & n.above(0).implies(own.apply(args).between(1, n + 1))
+        own.apply(args).equals(n.above(0).ite(own.apply(&[n.quotient(&2.into())]) + last, 0.into()))
+            & n.above(0).implies(own.apply(args).between(1, n + 1))
     })
 }
 
@@ -130,7 +167,8 @@ pub(super) fn bit_count(n: Term, ones_only: bool) -> Term {
 pub(super) fn round_int(value: Term, digits: i64) -> Term {
     let unit = IBig::from(10).pow(digits.min(0).unsigned_abs() as usize);
     let (whole, rest) = (value.quotient(&unit), value.remainder(&unit) * 2);
-    let up = rest.above(Term::int(unit.clone())) | (rest.equals(Term::int(unit.clone())) & whole.remainder(&2.into()).equals(1));
+    let up = rest.above(Term::int(unit.clone()))
+        | (rest.equals(Term::int(unit.clone())) & whole.remainder(&2.into()).equals(1));
     up.ite(whole + 1, whole) * Term::int(unit.unsigned_abs())
 }
 
@@ -149,7 +187,9 @@ impl Executor<'_> {
             BinOp::FloorDiv => floor_divmod(a, b).0,
             BinOp::Mod => floor_divmod(a, b).1,
             BinOp::Pow => {
-                return self.branch(b.at_least(0), |this, is_whole| if is_whole { Sym::Int(power(a, b)) } else { this.float_op(op, &Sym::Int(a), &Sym::Int(b)) });
+                return self.branch(b.at_least(0), |this, is_whole| {
+                    if is_whole { Sym::Int(power(a, b)) } else { this.float_op(op, &Sym::Int(a), &Sym::Int(b)) }
+                });
             }
             BinOp::LShift => {
                 // CPython refuses a shift that no memory could hold.

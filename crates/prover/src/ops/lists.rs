@@ -79,21 +79,30 @@ impl Executor<'_> {
                 let at = self.position(key, items.len);
                 Sym::List(Seq::new(items.len, |k| Sym::choose(k.equals(at), value, &items.at(k))))
             }
-            Sym::Dict(table) => self.each_read(std::slice::from_ref(key), &mut |this, key| this.key_code(table, &key[0]).map_or(Sym::Never, |code| Sym::Dict(table.with(&key[0], code, value)))),
+            Sym::Dict(table) => self.each_read(std::slice::from_ref(key), &mut |this, key| {
+                this.key_code(table, &key[0]).map_or(Sym::Never, |code| Sym::Dict(table.with(&key[0], code, value)))
+            }),
             _ => self.stuck("assigning to an item of this value"),
         }
     }
 
     pub fn remove_item(&mut self, container: &Sym, key: &Sym) -> (Sym, Sym) {
-        if matches!(container, Sym::List(_) | Sym::Dict(_)) { self.item(container, key) } else { self.stuck("`del` on this value") };
+        if matches!(container, Sym::List(_) | Sym::Dict(_)) {
+            self.item(container, key)
+        } else {
+            self.stuck("`del` on this value")
+        };
         self.mutate(Method::Pop, container, std::slice::from_ref(key))
     }
 
     pub fn slice(&mut self, base: &Sym, bounds: &[Sym]) -> Sym {
         if let (Sym::Tuple(items), Some(bounds)) = (base, bounds.iter().map(Sym::known).collect::<Option<Vec<_>>>()) {
             let indexes = Sym::Tuple((0..items.len() as i64).map(Sym::int).collect());
-            let picked = self.fold(&[indexes], |machine, indexes| machine.slice(&indexes[0], &bounds)).unwrap_or(Sym::Opaque);
-            return picked.map_parts(&mut |index| index.as_int().and_then(Term::as_i64).map_or(Sym::Opaque, |index| self.name(&items[index as usize])));
+            let picked =
+                self.fold(&[indexes], |machine, indexes| machine.slice(&indexes[0], &bounds)).unwrap_or(Sym::Opaque);
+            return picked.map_parts(&mut |index| {
+                index.as_int().and_then(Term::as_i64).map_or(Sym::Opaque, |index| self.name(&items[index as usize]))
+            });
         }
         let items = match base {
             Sym::Str(items, _) | Sym::List(items) | Sym::TupleOf(items) => items,
@@ -104,7 +113,8 @@ impl Executor<'_> {
         let result = self.branch(step.above(0), |this, is_forward| {
             let (low, high) = if is_forward { (0.into(), len) } else { (Term::int(-1), len - 1) };
             let (first, last) = if is_forward { (low, high) } else { (high, low) };
-            let (start, stop) = (this.bound(&bounds[0], first, len, low, high), this.bound(&bounds[1], last, len, low, high));
+            let (start, stop) =
+                (this.bound(&bounds[0], first, len, low, high), this.bound(&bounds[1], last, len, low, high));
             let part = Seq::new(this.range_count(start, stop, step), |k| items.at(start + step * k));
             match base {
                 Sym::Str(..) => Sym::Str(part, None),
@@ -117,7 +127,9 @@ impl Executor<'_> {
     }
 
     pub fn with_slice(&mut self, container: &Sym, bounds: &[Sym], value: &Sym) -> Sym {
-        let (Sym::List(items), Some(new)) = (container, self.list_of(value)) else { return self.stuck("assigning to a slice of this value") };
+        let (Sym::List(items), Some(new)) = (container, self.list_of(value)) else {
+            return self.stuck("assigning to a slice of this value");
+        };
         let start = self.bound(&bounds[0], 0.into(), items.len, 0.into(), items.len);
         let stop = self.bound(&bounds[1], items.len, items.len, 0.into(), items.len).larger(start);
         Sym::List(items.window(0.into(), start).join(&new).join(&items.window(stop, (items.len - stop).larger(0))))
@@ -125,13 +137,17 @@ impl Executor<'_> {
 
     /// The elements of a value of any kind, for a new container.
     pub(super) fn list_of(&mut self, value: &Sym) -> Option<Seq> {
-        let list = self.each_read(std::slice::from_ref(value), &mut |this, value| this.elements(&value[0]).map_or(Sym::Never, Sym::List));
+        let list = self.each_read(std::slice::from_ref(value), &mut |this, value| {
+            this.elements(&value[0]).map_or(Sym::Never, Sym::List)
+        });
         self.note_copy(&list);
         if let Sym::List(items) = list { Some(items) } else { None }
     }
 
     fn matches(&mut self, items: &Seq, item: &Sym) -> Box<dyn Fn(Term) -> Term> {
-        self.at_each(items.len, |this, k| if *items.item == Sym::Never { Term::bool(false) } else { this.equal(&items.at(k), item, true) })
+        self.at_each(items.len, |this, k| {
+            if *items.item == Sym::Never { Term::bool(false) } else { this.equal(&items.at(k), item, true) }
+        })
     }
 
     fn index_of(&mut self, items: &Seq, item: &Sym) -> Term {
@@ -147,7 +163,9 @@ impl Executor<'_> {
             Sym::Set(_) | Sym::Dict(_) => return self.mutate_table(method, container, args),
             _ => return (self.stuck("this method on this value"), Sym::Never),
         };
-        let without = |at: Term| Seq::new((items.len - 1).larger(0), |k| Sym::choose(k.below(at), &items.at(k), &items.at(k + 1)));
+        let without = |at: Term| {
+            Seq::new((items.len - 1).larger(0), |k| Sym::choose(k.below(at), &items.at(k), &items.at(k + 1)))
+        };
         let machine_int = |this: &mut Self, index: &Sym| {
             let index = this.integer(index);
             this.raise_if(!index.between(i64::MIN, Term::int(1u64 << 63)), Exception::OVERFLOW);
@@ -159,7 +177,12 @@ impl Executor<'_> {
             (Method::Insert, [index, item]) => {
                 let (index, item) = (machine_int(self, index), self.store(item));
                 let at = self.bound(&index, 0.into(), items.len, 0.into(), items.len);
-                (Some(Seq::new(items.len + 1, |k| Sym::choose(k.below(at), &items.at(k), &Sym::choose(k.equals(at), &item, &items.at(k - 1))))), Sym::None)
+                (
+                    Some(Seq::new(items.len + 1, |k| {
+                        Sym::choose(k.below(at), &items.at(k), &Sym::choose(k.equals(at), &item, &items.at(k - 1)))
+                    })),
+                    Sym::None,
+                )
             }
             (Method::Pop, []) => {
                 self.raise_if(items.len.equals(0), Exception::INDEX);
@@ -180,7 +203,9 @@ impl Executor<'_> {
     }
 
     pub(super) fn sort(&mut self, items: &Seq, keys: &Sym, reverse: &Sym) -> Sym {
-        let (Sym::Bool(reverse), keys) = (reverse, if let Sym::List(keys) = keys { Some(keys) } else { None }) else { return self.stuck("this value for `reverse`") };
+        let (Sym::Bool(reverse), keys) = (reverse, if let Sym::List(keys) = keys { Some(keys) } else { None }) else {
+            return self.stuck("this value for `reverse`");
+        };
         self.branch(*reverse, |this, reverse| this.sorted(items, keys, reverse).map_or(Sym::Never, Sym::List))
     }
 
@@ -188,19 +213,29 @@ impl Executor<'_> {
     pub fn method(&mut self, method: Method, receiver: &Sym, args: &[Sym]) -> Sym {
         let receiver = self.state.read(receiver);
         let result = match (&receiver, method, args) {
-            (Sym::Str(..), ..) => return self.each_read(&[std::slice::from_ref(&receiver), args].concat(), &mut |this, operands| this.string_method(method, operands)),
+            (Sym::Str(..), ..) => {
+                return self.each_read(&[std::slice::from_ref(&receiver), args].concat(), &mut |this, operands| {
+                    this.string_method(method, operands)
+                });
+            }
             (Sym::List(_), Method::Copy, []) => receiver.clone(),
             (Sym::Set(_) | Sym::Dict(_), ..) => self.table_method(method, &receiver, args),
-            (Sym::List(_) | Sym::Tuple(_) | Sym::TupleOf(_), Method::Count | Method::Index, [item]) => match (self.peek_elements(&receiver), method) {
-                (Some(items), Method::Index) => Sym::Int(self.index_of(&items, item)),
-                (Some(items), _) => {
-                    let items = items.sorted_from.as_deref().map_or(&items, |(origin, _)| origin);
-                    Sym::Int(count(items.len, self.matches(items, item)))
+            (Sym::List(_) | Sym::Tuple(_) | Sym::TupleOf(_), Method::Count | Method::Index, [item]) => {
+                match (self.peek_elements(&receiver), method) {
+                    (Some(items), Method::Index) => Sym::Int(self.index_of(&items, item)),
+                    (Some(items), _) => {
+                        let items = items.sorted_from.as_deref().map_or(&items, |(origin, _)| origin);
+                        Sym::Int(count(items.len, self.matches(items, item)))
+                    }
+                    (None, _) => Sym::Never,
                 }
-                (None, _) => Sym::Never,
-            },
-            (Sym::Int(int), Method::BitLength | Method::BitCount, []) => Sym::Int(super::integers::bit_count(int.abs(), method == Method::BitCount)),
-            (Sym::Float(float), Method::IsInteger, []) => Sym::Bool(float.is_finite() & float.float_value().floor().to_real().equals(float.float_value())),
+            }
+            (Sym::Int(int), Method::BitLength | Method::BitCount, []) => {
+                Sym::Int(super::integers::bit_count(int.abs(), method == Method::BitCount))
+            }
+            (Sym::Float(float), Method::IsInteger, []) => {
+                Sym::Bool(float.is_finite() & float.float_value().floor().to_real().equals(float.float_value()))
+            }
             _ => self.stuck("this method on this value"),
         };
         self.note_copy(&result);

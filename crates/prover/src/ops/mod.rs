@@ -23,7 +23,11 @@ const FOLD_FUEL: u64 = 50_000;
 
 impl Executor<'_> {
     /// Lets the interpreter do an operation whose operands are all known.
-    fn fold(&mut self, operands: &[Sym], operation: impl FnOnce(&mut Machine, &[Value]) -> Result<Value, Stop>) -> Option<Sym> {
+    fn fold(
+        &mut self,
+        operands: &[Sym],
+        operation: impl FnOnce(&mut Machine, &[Value]) -> Result<Value, Stop>,
+    ) -> Option<Sym> {
         let values = operands.iter().map(Sym::known).collect::<Option<Vec<_>>>()?;
         let mut machine = Machine::bare(self.program, FOLD_FUEL);
         match operation(&mut machine, &values) {

@@ -9,8 +9,11 @@ impl Executor<'_> {
     pub fn binary(&mut self, op: BinOp, left: &Sym, right: &Sym) -> Sym {
         self.each_read(&[left.clone(), right.clone()], &mut |this, operands| {
             let (left, right) = (&operands[0], &operands[1]);
-            let is_costly = matches!(op, BinOp::Pow | BinOp::LShift | BinOp::FloorDiv | BinOp::Mod) || matches!(left, Sym::Str(..));
-            if is_costly && let Some(value) = this.fold(operands, |machine, values| machine.binary(op, &values[0], &values[1])) {
+            let is_costly =
+                matches!(op, BinOp::Pow | BinOp::LShift | BinOp::FloorDiv | BinOp::Mod) || matches!(left, Sym::Str(..));
+            if is_costly
+                && let Some(value) = this.fold(operands, |machine, values| machine.binary(op, &values[0], &values[1]))
+            {
                 return value;
             }
             match (left, op, right, left.as_int(), right.as_int()) {
@@ -33,8 +36,12 @@ impl Executor<'_> {
             (Sym::Str(a, _), BinOp::Add, Sym::Str(..)) if a.len.as_i64() == Some(0) => right.clone(),
             (Sym::Str(a, _), BinOp::Add, Sym::Str(b, _)) => Sym::Str(a.join(b), None),
             (Sym::List(a), BinOp::Add, Sym::List(b)) => Sym::List(a.join(b)),
-            (Sym::Tuple(a), BinOp::Add, Sym::Tuple(b)) => Sym::Tuple(a.iter().chain(b).map(|item| self.name(item)).collect()),
-            (Sym::Tuple(_) | Sym::TupleOf(_), BinOp::Add, Sym::Tuple(_) | Sym::TupleOf(_)) => self.elements(left).zip(self.elements(right)).map_or(Sym::Never, |(a, b)| Sym::TupleOf(a.join(&b))),
+            (Sym::Tuple(a), BinOp::Add, Sym::Tuple(b)) => {
+                Sym::Tuple(a.iter().chain(b).map(|item| self.name(item)).collect())
+            }
+            (Sym::Tuple(_) | Sym::TupleOf(_), BinOp::Add, Sym::Tuple(_) | Sym::TupleOf(_)) => {
+                self.elements(left).zip(self.elements(right)).map_or(Sym::Never, |(a, b)| Sym::TupleOf(a.join(&b)))
+            }
             (Sym::Int(_) | Sym::Bool(_), BinOp::Mul, Sym::Str(..) | Sym::List(_)) => self.container_op(op, right, left),
             (Sym::Str(items, _) | Sym::List(items), BinOp::Mul, _) if let Some(times) = right.as_int() => {
                 // Past this, CPython raises OverflowError or MemoryError. Enough memory is assumed, so only the low side is left.
@@ -57,7 +64,10 @@ impl Executor<'_> {
 
     /// A copy of a container shares the objects inside it with the original.
     pub(super) fn note_copy(&mut self, copy: &Sym) {
-        if let Sym::List(Seq { item, .. }) | Sym::TupleOf(Seq { item, .. }) | Sym::Dict(crate::sym::Table { value: item, .. }) = copy {
+        if let Sym::List(Seq { item, .. })
+        | Sym::TupleOf(Seq { item, .. })
+        | Sym::Dict(crate::sym::Table { value: item, .. }) = copy
+        {
             self.inner_sharing |= item.contains(&Sym::is_container);
         }
     }

@@ -64,56 +64,128 @@ impl Executor<'_> {
         }
         let [receiver @ Sym::Str(text, _), args @ ..] = operands else { return Sym::Never };
         let name = format!("{} {}", <&str>::from(method), args.len());
-        let identities = || operands.iter().map(|operand| matches!(operand, Sym::Str(..)).then(|| operand.key_code()).flatten()).collect::<Option<Vec<Term>>>();
+        let identities = || {
+            operands
+                .iter()
+                .map(|operand| matches!(operand, Sym::Str(..)).then(|| operand.key_code()).flatten())
+                .collect::<Option<Vec<Term>>>()
+        };
         let every_char = |test: &dyn Fn(Term) -> Term| forall(zero(), text.len, |k| test(text.code(k)));
         match (method, args) {
-            (StartsWith | EndsWith, [Sym::Tuple(options), bounds @ ..]) if options.iter().all(|option| matches!(option, Sym::Str(..))) => {
-                let each = options.iter().map(|option| self.string_method(method, &[&[receiver.clone(), option.clone()], bounds].concat())).collect::<Vec<_>>();
-                Sym::Bool(any(each.into_iter().filter_map(|found| if let Sym::Bool(found) = found { Some(found) } else { None })))
+            (StartsWith | EndsWith, [Sym::Tuple(options), bounds @ ..])
+                if options.iter().all(|option| matches!(option, Sym::Str(..))) =>
+            {
+                let each = options
+                    .iter()
+                    .map(|option| self.string_method(method, &[&[receiver.clone(), option.clone()], bounds].concat()))
+                    .collect::<Vec<_>>();
+                Sym::Bool(any(each
+                    .into_iter()
+                    .filter_map(|found| if let Sym::Bool(found) = found { Some(found) } else { None })))
             }
-            (StartsWith | EndsWith | Find | RFind | Index | RIndex | Count, [Sym::Str(part, _), bounds @ ..]) if bounds.len() <= 2 => self.search(method, text, part, bounds),
+            (StartsWith | EndsWith | Find | RFind | Index | RIndex | Count, [Sym::Str(part, _), bounds @ ..])
+                if bounds.len() <= 2 =>
+            {
+                self.search(method, text, part, bounds)
+            }
             (IsAscii, []) => Sym::Bool(is_ascii(text)),
-            (IsDigit | IsDecimal | IsAlpha | IsAlnum | IsSpace, []) => Sym::Bool(text.len.above(0) & every_char(&|code| has_class(method, code))),
+            (IsDigit | IsDecimal | IsAlpha | IsAlnum | IsSpace, []) => {
+                Sym::Bool(text.len.above(0) & every_char(&|code| has_class(method, code)))
+            }
             (IsLower | IsUpper, []) if text.len.as_i64() == Some(1) => Sym::Bool(has_class(method, text.code(zero()))),
             (IsLower | IsUpper, []) => {
                 let other = if method == IsLower { IsUpper } else { IsLower };
-                let in_ascii = every_char(&|code| !has_class(other, code)) & !every_char(&|code| !has_class(method, code));
+                let in_ascii =
+                    every_char(&|code| !has_class(other, code)) & !every_char(&|code| !has_class(method, code));
                 Sym::Bool(is_ascii(text).ite(in_ascii, opaque(&name, Sort::Bool, Range::ANY, &[text.identity(true)])))
             }
             (Lower | Upper | SwapCase, []) => {
-                let shift = |code: Term, low, high, by: i64, applies: bool| (within(code, low, high) & Term::bool(applies)).ite(by.into(), zero());
-                let convert = |code: Term| code + shift(code, 'A', 'Z', 32, method != Upper) + shift(code, 'a', 'z', -32, method != Lower);
-                let in_ascii = if text.len.as_i64() == Some(1) { Sym::char(convert(text.code(zero()))) } else { Sym::Str(Seq::new(text.len, |k| Sym::Int(convert(text.code(k)))), None) };
-                Sym::choose(is_ascii(text), &in_ascii, &Sym::text(opaque(&name, Sort::Int, Range::ANY, &identities().unwrap_or_default())))
+                let shift = |code: Term, low, high, by: i64, applies: bool| {
+                    (within(code, low, high) & Term::bool(applies)).ite(by.into(), zero())
+                };
+                let convert = |code: Term| {
+                    code + shift(code, 'A', 'Z', 32, method != Upper) + shift(code, 'a', 'z', -32, method != Lower)
+                };
+                let in_ascii = if text.len.as_i64() == Some(1) {
+                    Sym::char(convert(text.code(zero())))
+                } else {
+                    Sym::Str(Seq::new(text.len, |k| Sym::Int(convert(text.code(k)))), None)
+                };
+                Sym::choose(
+                    is_ascii(text),
+                    &in_ascii,
+                    &Sym::text(opaque(&name, Sort::Int, Range::ANY, &identities().unwrap_or_default())),
+                )
             }
             (Strip | LStrip | RStrip, [] | [Sym::None | Sym::Str(..)]) => {
-                let stays = |code: Term| if let [Sym::Str(set, _)] = args { forall(zero(), set.len, |k| !set.code(k).equals(code)) } else { !is_space(code) };
+                let stays = |code: Term| {
+                    if let [Sym::Str(set, _)] = args {
+                        forall(zero(), set.len, |k| !set.code(k).equals(code))
+                    } else {
+                        !is_space(code)
+                    }
+                };
                 let start = if method == RStrip { zero() } else { first(text.len, |k| stays(text.code(k))) };
-                substring(text, start, if method == LStrip { text.len } else { text.len - first(text.len, |k| stays(text.code(text.len - 1 - k))) })
+                substring(
+                    text,
+                    start,
+                    if method == LStrip {
+                        text.len
+                    } else {
+                        text.len - first(text.len, |k| stays(text.code(text.len - 1 - k)))
+                    },
+                )
             }
             (RemovePrefix | RemoveSuffix, [Sym::Str(part, _)]) => {
-                let (at, rest) = if method == RemovePrefix { (zero(), substring(text, part.len, text.len)) } else { (text.len - part.len, substring(text, zero(), text.len - part.len)) };
+                let (at, rest) = if method == RemovePrefix {
+                    (zero(), substring(text, part.len, text.len))
+                } else {
+                    (text.len - part.len, substring(text, zero(), text.len - part.len))
+                };
                 Sym::choose(part.len.at_most(text.len) & starts_at(text, part, at), &rest, receiver)
             }
             (Partition | RPartition, [separator @ Sym::Str(part, _)]) => {
                 self.raise_if(part.len.equals(0), Exception::VALUE);
-                let (at, empty) = (self.search(if method == Partition { Find } else { RFind }, text, part, &[]).as_int().unwrap_or(zero()), Sym::from_value(&ir::Value::text("")));
-                let missing = if method == Partition { vec![receiver.clone(), empty.clone(), empty] } else { vec![empty.clone(), empty, receiver.clone()] };
-                Sym::choose(at.below(0), &Sym::Tuple(missing), &Sym::Tuple(vec![substring(text, zero(), at), separator.clone(), substring(text, at + part.len, text.len)]))
+                let (at, empty) = (
+                    self.search(if method == Partition { Find } else { RFind }, text, part, &[])
+                        .as_int()
+                        .unwrap_or(zero()),
+                    Sym::from_value(&ir::Value::text("")),
+                );
+                let missing = if method == Partition {
+                    vec![receiver.clone(), empty.clone(), empty]
+                } else {
+                    vec![empty.clone(), empty, receiver.clone()]
+                };
+                Sym::choose(
+                    at.below(0),
+                    &Sym::Tuple(missing),
+                    &Sym::Tuple(vec![
+                        substring(text, zero(), at),
+                        separator.clone(),
+                        substring(text, at + part.len, text.len),
+                    ]),
+                )
             }
-            (Replace, [Sym::Str(old, _), Sym::Str(new, _)]) if old.len.as_i64() == Some(1) && matches!(new.len.as_i64(), Some(0 | 1)) => {
+            (Replace, [Sym::Str(old, _), Sym::Str(new, _)])
+                if old.len.as_i64() == Some(1) && matches!(new.len.as_i64(), Some(0 | 1)) =>
+            {
                 let is_old = |k: Term| text.code(k).equals(old.code(zero()));
                 let mapped = Seq::new(text.len, |k| Sym::Int(is_old(k).ite(new.code(zero()), text.code(k))));
                 Sym::Str(if new.len.as_i64() == Some(1) { mapped } else { super::filtered(text, |k| !is_old(k)) }, None)
             }
-            (Replace, [_, _]) | (Capitalize, []) if let Some(identities) = identities() => Sym::text(opaque(&name, Sort::Int, Range::ANY, &identities)),
+            (Replace, [_, _]) | (Capitalize, []) if let Some(identities) = identities() => {
+                Sym::text(opaque(&name, Sort::Int, Range::ANY, &identities))
+            }
             (Split, [] | [_]) if let Some(identities) = identities() => {
                 let mut len = opaque(&format!("length of {name}"), Sort::Int, LENGTH, &identities);
                 if let [Sym::Str(separator, _)] = args {
                     self.raise_if(separator.len.equals(0), Exception::VALUE);
                     len = self.search(Count, text, separator, &[]).as_int().unwrap_or(zero()).larger(0) + 1;
                 }
-                Sym::List(Seq::new(len, |k| Sym::text(opaque(&name, Sort::Int, Range::ANY, &[&identities[..], &[k]].concat()))))
+                Sym::List(Seq::new(len, |k| {
+                    Sym::text(opaque(&name, Sort::Int, Range::ANY, &[&identities[..], &[k]].concat()))
+                }))
             }
             (Join, [parts]) => self.peek_elements(parts).map_or(Sym::Never, |parts| self.join(receiver, text, &parts)),
             _ => self.stuck("this method on a string"),
@@ -122,15 +194,21 @@ impl Executor<'_> {
 
     fn join(&mut self, receiver: &Sym, separator: &Seq, parts: &Seq) -> Sym {
         if let Some(parts) = parts.items(32) {
-            let pieces = parts.iter().enumerate().flat_map(|(index, part)| [receiver, part].into_iter().skip(usize::from(index == 0)));
-            return pieces.fold(Sym::from_value(&ir::Value::text("")), |total, piece| self.binary(ir::BinOp::Add, &total, piece));
+            let pieces = parts
+                .iter()
+                .enumerate()
+                .flat_map(|(index, part)| [receiver, part].into_iter().skip(usize::from(index == 0)));
+            return pieces.fold(Sym::from_value(&ir::Value::text("")), |total, piece| {
+                self.binary(ir::BinOp::Add, &total, piece)
+            });
         }
         let Sym::Str(part, _) = &*parts.item else { return self.stuck("joining what may not be strings") };
         if separator.len.as_i64() == Some(0) && part.len.as_i64() == Some(1) {
             return Sym::Str(Seq::new(parts.len, |k| Sym::Int(part.code(zero()).replace(parts.index, k))), None);
         }
         let identities = Seq::new(parts.len, |k| Sym::Int(parts.at(k).key_code().unwrap_or(zero())));
-        let identity = opaque("join", Sort::Int, Range::ANY, &[receiver.key_code().unwrap_or(zero()), identities.identity(false)]);
+        let identity =
+            opaque("join", Sort::Int, Range::ANY, &[receiver.key_code().unwrap_or(zero()), identities.identity(false)]);
         let len = series(parts.len, |k| part.len.replace(parts.index, k)) + separator.len * (parts.len - 1).larger(0);
         Sym::Str(Seq { len: len.larger(0), ..Seq::with_identity(identity, true) }, Some(identity))
     }
@@ -142,9 +220,16 @@ impl Executor<'_> {
         let at = match method {
             Method::StartsWith => return Sym::Bool(places.above(0) & starts_at(text, part, start)),
             Method::EndsWith => return Sym::Bool(places.above(0) & starts_at(text, part, last)),
-            Method::Count if part.len.as_i64() == Some(1) => return Sym::Int(count(places, |k| starts_at(text, part, start + k))),
+            Method::Count if part.len.as_i64() == Some(1) => {
+                return Sym::Int(count(places, |k| starts_at(text, part, start + k)));
+            }
             Method::Count => {
-                let total = opaque("count", Sort::Int, Range::NATURAL, &[text.identity(true), part.identity(true), start, stop]);
+                let total = opaque(
+                    "count",
+                    Sort::Int,
+                    Range::NATURAL,
+                    &[text.identity(true), part.identity(true), start, stop],
+                );
                 let is_found = exists(zero(), places, |k| starts_at(text, part, start + k));
                 return Sym::Int(total.with_lemma(all([total.at_most(places), total.above(0).equals(is_found)])));
             }

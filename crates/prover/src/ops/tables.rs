@@ -17,10 +17,15 @@ fn zero() -> Term {
 fn distinct(codes: &Lambda, len: Term) -> Term {
     let size = codes.fold("distinct", Sort::Int, LENGTH, len, |own, codes, len| {
         let is_repeat = exists(zero(), len - 1, |k| codes.at(k).equals(codes.at(len - 1)));
-        len.at_most(Term::int(1u64 << 63)).implies(own(len).equals(len.above(0).ite(own(len - 1) + is_repeat.ite(zero(), 1.into()), zero())))
+        len.at_most(Term::int(1u64 << 63))
+            .implies(own(len).equals(len.above(0).ite(own(len - 1) + is_repeat.ite(zero(), 1.into()), zero())))
     });
     let all_differ = forall(zero(), len, |i| forall(zero(), i, |j| !codes.at(i).equals(codes.at(j))));
-    size.with_lemma(len.between(0, Term::int(1u64 << 63)).implies(all([size.at_most(len), size.equals(0).equals(len.equals(0)), size.equals(len).equals(all_differ)])))
+    size.with_lemma(len.between(0, Term::int(1u64 << 63)).implies(all([
+        size.at_most(len),
+        size.equals(0).equals(len.equals(0)),
+        size.equals(len).equals(all_differ),
+    ])))
 }
 
 impl Executor<'_> {
@@ -45,10 +50,12 @@ impl Executor<'_> {
             return self.stuck_on("keys other than integers, strings or an enum's members of one kind");
         }
         let order = &table.order;
-        let place = Func::new(self.open.iter().map(|open| open.sort()).chain([Sort::Int]).collect(), Sort::Int, Range::NATURAL);
+        let place =
+            Func::new(self.open.iter().map(|open| open.sort()).chain([Sort::Int]).collect(), Sort::Int, Range::NATURAL);
         let place = |code: Term| place.apply(&[&self.open[..], &[code]].concat());
         let listed = forall(zero(), order.len, |k| table.has(order.code(k)) & place(order.code(k)).equals(k));
-        let complete = every(|code| table.has(code).implies(place(code).below(order.len) & order.code(place(code)).equals(code)));
+        let complete =
+            every(|code| table.has(code).implies(place(code).below(order.len) & order.code(place(code)).equals(code)));
         let facts = listed & complete;
         Some(Seq::new(order.len.with_lemma(facts), |k| {
             let code = order.code(k);
@@ -65,11 +72,15 @@ impl Executor<'_> {
     /// A table of these keys, each with the value at its last place.
     fn table_of(&mut self, keys: &Seq, value: impl Fn(Term) -> Sym) -> Option<Table> {
         if let Some(known) = keys.items(WRITE_OUT_LIMIT) {
-            return known.iter().zip(0..).try_fold(Table::empty(), |table, (key, index)| Some(table.with(key, self.key_code(&table, key)?, &value(index.into()))));
+            return known.iter().zip(0..).try_fold(Table::empty(), |table, (key, index)| {
+                Some(table.with(key, self.key_code(&table, key)?, &value(index.into())))
+            });
         }
         let codes = Lambda::of(keys.index, self.key_code(&Table::empty(), &keys.item)?);
         let last = |code: Term| keys.len - 1 - first(keys.len, |k| codes.at(keys.len - 1 - k).equals(code));
-        let entry = |code: Term| (exists(zero(), keys.len, |k| codes.at(k).equals(code)), keys.item.with_code(code), value(last(code)));
+        let entry = |code: Term| {
+            (exists(zero(), keys.len, |k| codes.at(k).equals(code)), keys.item.with_code(code), value(last(code)))
+        };
         Some(Table::new(self.any_order(distinct(&codes, keys.len)), entry))
     }
 
@@ -90,8 +101,11 @@ impl Executor<'_> {
         let part = |pair: Sym, index: usize| if let Sym::Tuple(pair) = pair { pair[index].clone() } else { Sym::Never };
         match value {
             Sym::Dict(_) => value.clone(),
-            Sym::List(pairs) if matches!(&*pairs.item, Sym::Tuple(pair) if pair.len() == 2) || *pairs.item == Sym::Never => {
-                self.table_of(&Seq::new(pairs.len, |k| part(pairs.at(k), 0)), |k| part(pairs.at(k), 1)).map_or(Sym::Never, Sym::Dict)
+            Sym::List(pairs)
+                if matches!(&*pairs.item, Sym::Tuple(pair) if pair.len() == 2) || *pairs.item == Sym::Never =>
+            {
+                self.table_of(&Seq::new(pairs.len, |k| part(pairs.at(k), 0)), |k| part(pairs.at(k), 1))
+                    .map_or(Sym::Never, Sym::Dict)
             }
             _ => self.stuck("making a dict of this value"),
         }
@@ -101,8 +115,16 @@ impl Executor<'_> {
         self.require_like_keys(&a.key, &b.key);
         let (first, second) = (a.order.len, b.order.len);
         let common = unknown(Sort::Int, LENGTH, &self.open);
-        let [apart, inside, around] = [|a: Term, b: Term| !(a & b), |a: Term, b| a.implies(b), |a, b: Term| b.implies(a)].map(|test| every(|code| test(a.has(code), b.has(code))));
-        let facts = [common.at_most(first), common.at_most(second), common.equals(0).equals(apart), common.equals(first).equals(inside), common.equals(second).equals(around)];
+        let [apart, inside, around] =
+            [|a: Term, b: Term| !(a & b), |a: Term, b| a.implies(b), |a, b: Term| b.implies(a)]
+                .map(|test| every(|code| test(a.has(code), b.has(code))));
+        let facts = [
+            common.at_most(first),
+            common.at_most(second),
+            common.equals(0).equals(apart),
+            common.equals(first).equals(inside),
+            common.equals(second).equals(around),
+        ];
         let common = common.with_lemma(all(facts));
         let (size, has): (Term, fn(Term, Term) -> Term) = match op {
             BinOp::Or => (first + second - common, |a, b| a | b),
@@ -111,7 +133,9 @@ impl Executor<'_> {
             _ => (first + second - common * 2, |a, b| !a.equals(b)),
         };
         let kind = if *a.key == Sym::Never { &b.key } else { &a.key };
-        Sym::Set(Table::new(self.any_order(size.larger(0)), |code| (has(a.has(code), b.has(code)), kind.with_code(code), Sym::None)))
+        Sym::Set(Table::new(self.any_order(size.larger(0)), |code| {
+            (has(a.has(code), b.has(code)), kind.with_code(code), Sym::None)
+        }))
     }
 
     fn without(&self, table: &Table, at: Term) -> Table {
@@ -124,7 +148,10 @@ impl Executor<'_> {
         let is_set = matches!(container, Sym::Set(_));
         let Some(first) = args.first() else {
             let empty = if is_set { Sym::Set(Table::empty()) } else { Sym::Dict(Table::empty()) };
-            return (if method == Method::Clear { empty } else { self.stuck("this method on a set or a dict") }, Sym::None);
+            return (
+                if method == Method::Clear { empty } else { self.stuck("this method on a set or a dict") },
+                Sym::None,
+            );
         };
         let both = self.each_read(std::slice::from_ref(first), &mut |this, key| {
             let key = &key[0];
@@ -142,7 +169,10 @@ impl Executor<'_> {
                 (false, Method::Pop, default @ ([] | [_])) => {
                     this.raise_if(Term::bool(default.is_empty()) & !table.has(code), Exception::KEY);
                     let value = this.take_out(&table.value(code));
-                    (Sym::Dict(this.without(table, code)), default.first().map_or(value.clone(), |default| Sym::choose(table.has(code), &value, default)))
+                    (
+                        Sym::Dict(this.without(table, code)),
+                        default.first().map_or(value.clone(), |default| Sym::choose(table.has(code), &value, default)),
+                    )
                 }
                 (false, Method::SetDefault, [default]) => {
                     let value = Sym::choose(table.has(code), &table.value(code), &this.store(default));
@@ -159,10 +189,12 @@ impl Executor<'_> {
         match (receiver, method, args) {
             (Sym::Set(_), Method::Copy, []) => self.set_of(receiver),
             (_, Method::Copy, []) => receiver.clone(),
-            (Sym::Dict(table), Method::Get, [key] | [key, _]) => self.each_read(std::slice::from_ref(key), &mut |this, key| {
-                let Some(code) = this.key_code(table, &key[0]) else { return Sym::Never };
-                Sym::choose(table.has(code), &this.take_out(&table.value(code)), args.get(1).unwrap_or(&Sym::None))
-            }),
+            (Sym::Dict(table), Method::Get, [key] | [key, _]) => {
+                self.each_read(std::slice::from_ref(key), &mut |this, key| {
+                    let Some(code) = this.key_code(table, &key[0]) else { return Sym::Never };
+                    Sym::choose(table.has(code), &this.take_out(&table.value(code)), args.get(1).unwrap_or(&Sym::None))
+                })
+            }
             (Sym::Set(_), _, [other]) => {
                 let other = self.each_read(std::slice::from_ref(other), &mut |this, other| this.set_of(&other[0]));
                 match method {
@@ -171,7 +203,10 @@ impl Executor<'_> {
                     Method::Difference => self.binary(BinOp::Sub, receiver, &other),
                     Method::IsSubset => Sym::Bool(self.compare(CmpOp::Le, receiver, &other)),
                     Method::IsSuperset => Sym::Bool(self.compare(CmpOp::Ge, receiver, &other)),
-                    Method::IsDisjoint => self.binary(BinOp::And, receiver, &other).len().map_or(Sym::Never, |common| Sym::Bool(common.equals(0))),
+                    Method::IsDisjoint => self
+                        .binary(BinOp::And, receiver, &other)
+                        .len()
+                        .map_or(Sym::Never, |common| Sym::Bool(common.equals(0))),
                     _ => self.stuck("this method on a set"),
                 }
             }

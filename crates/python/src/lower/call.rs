@@ -48,17 +48,28 @@ const PLAIN: [(&str, Builtin, usize, usize); 36] = [
 
 impl Lowerer<'_> {
     /// The arguments in the order of `names`. A name that starts with `/` takes no keyword, and one with `*` only that.
-    pub(super) fn bind<'e>(&self, call: &'e ast::ExprCall, names: &[&str], required: usize) -> Result<Vec<Option<&'e Expr>>> {
+    pub(super) fn bind<'e>(
+        &self,
+        call: &'e ast::ExprCall,
+        names: &[&str],
+        required: usize,
+    ) -> Result<Vec<Option<&'e Expr>>> {
         let mut args: Vec<Option<&Expr>> = call.arguments.args.iter().map(Some).collect();
         let mut fits = args.len() <= names.iter().filter(|name| !name.starts_with('*')).count();
         args.resize(names.len(), None);
         for keyword in &call.arguments.keywords {
-            let index = names.iter().position(|name| keyword.arg.as_ref().is_some_and(|arg| arg.as_str() == name.trim_start_matches('*')));
+            let index = names
+                .iter()
+                .position(|name| keyword.arg.as_ref().is_some_and(|arg| arg.as_str() == name.trim_start_matches('*')));
             fits &= index.is_some_and(|index| args[index].replace(&keyword.value).is_none());
         }
         match fits && args[..required].iter().all(Option::is_some) {
             true => Ok(args),
-            false => self.refuse("a call with these arguments", call, &format!("it takes `{}`", names.join(", ").replace(['/', '*'], ""))),
+            false => self.refuse(
+                "a call with these arguments",
+                call,
+                &format!("it takes `{}`", names.join(", ").replace(['/', '*'], "")),
+            ),
         }
     }
 
@@ -81,7 +92,8 @@ impl Lowerer<'_> {
                 self.uses.functions.push(function);
                 let mut args = self.args(call)?;
                 if self.nested.contains(&function) {
-                    args.values.splice(0..0, self.captures.iter().map(|slot| self.make(ExprKind::Capture(*slot), expr)));
+                    args.values
+                        .splice(0..0, self.captures.iter().map(|slot| self.make(ExprKind::Capture(*slot), expr)));
                 }
                 Ok(ExprKind::Call(function, args))
             }
@@ -90,13 +102,21 @@ impl Lowerer<'_> {
                     self.uses.functions.push(init);
                     Ok(ExprKind::New(class, self.args(call)?))
                 }
-                None => Ok(ExprKind::Builtin(Builtin::Member, vec![self.constant(Value::Enum(class, 0), expr), self.expr(self.bind(call, &["value"], 1)?[0].unwrap_or(expr))?])),
+                None => Ok(ExprKind::Builtin(
+                    Builtin::Member,
+                    vec![
+                        self.constant(Value::Enum(class, 0), expr),
+                        self.expr(self.bind(call, &["value"], 1)?[0].unwrap_or(expr))?,
+                    ],
+                )),
                 _ => self.refuse("this constructor", call, "make `__init__` a plain method"),
             },
             (Some(Binding::Library(path)), _) => self.library_call(&path, call, expr),
             (None, Expr::Attribute(method)) => self.method_call(method, call, expr),
             // Python raises NameError before it looks at the arguments.
-            (None, Expr::Name(name)) if self.local(&name.id).is_none() && self.input(&name.id).is_none() => self.variable(name),
+            (None, Expr::Name(name)) if self.local(&name.id).is_none() && self.input(&name.id).is_none() => {
+                self.variable(name)
+            }
             _ => self.refuse("calling a value", &*call.func, "call a function by its name"),
         }
     }
@@ -122,7 +142,9 @@ impl Lowerer<'_> {
     fn method_call(&mut self, method: &ast::ExprAttribute, call: &ast::ExprCall, expr: &Expr) -> Result<ExprKind> {
         let name = self.attribute_name(&method.attr);
         if let Some(Binding::Class(class)) = self.resolve(&method.value) {
-            let Some(Attribute::Static(function) | Attribute::Method(function)) = self.program.classes[class].attribute(&name) else {
+            let Some(Attribute::Static(function) | Attribute::Method(function)) =
+                self.program.classes[class].attribute(&name)
+            else {
                 return self.refuse("this call on a class", call, "call a static method, or a method of an instance");
             };
             self.uses.functions.push(function);
@@ -130,7 +152,11 @@ impl Lowerer<'_> {
         }
         let (built_in, is_own) = (name.parse::<Method>().ok(), self.is_class_method(&name));
         if built_in.is_none() && !is_own && !method.value.as_name_expr().is_some_and(|base| base.id == "self") {
-            let help = if ["keys", "values", "items"].contains(&&*name) { "walk it, or wrap it in `list`" } else { "rewrite it, or let `gate` test the code on CPython" };
+            let help = if ["keys", "values", "items"].contains(&&*name) {
+                "walk it, or wrap it in `list`"
+            } else {
+                "rewrite it, or let `gate` test the code on CPython"
+            };
             return self.refuse(&format!("the method `{name}` here"), &method.attr, help);
         }
         if built_in.is_some_and(Method::mutates) && !is_own && self.view.is_some() {
@@ -144,37 +170,63 @@ impl Lowerer<'_> {
                 vec![self.keys(&mut receiver, args[0], false, expr)?, self.expr_or(args[1], Value::Bool(false), expr)?]
             }
             (Some(Method::Join | Method::Extend | Method::Update), [items], []) => vec![self.items(items)?],
-            _ => return Ok(ExprKind::Method(receiver, name, built_in.filter(|method| *method != Method::Sort), self.args(call)?)),
+            _ => {
+                return Ok(ExprKind::Method(
+                    receiver,
+                    name,
+                    built_in.filter(|method| *method != Method::Sort),
+                    self.args(call)?,
+                ));
+            }
         };
         Ok(ExprKind::Method(receiver, name, built_in, Args { values, keywords: Vec::new() }))
     }
 
     /// The list of `key(item)` for each of `items`, which is rewritten so that it is evaluated once.
     fn keys(&mut self, items: &mut ir::Expr, key: Option<&Expr>, copy: bool, expr: &Expr) -> Result<ir::Expr> {
-        let Some(key) = key.filter(|key| !key.is_none_literal_expr()) else { return Ok(self.constant(Value::None, expr)) };
+        let Some(key) = key.filter(|key| !key.is_none_literal_expr()) else {
+            return Ok(self.constant(Value::None, expr));
+        };
         let slot = self.temporary();
-        let listed = if copy { self.make(ExprKind::Builtin(Builtin::List, vec![items.clone()]), expr) } else { items.clone() };
+        let listed =
+            if copy { self.make(ExprKind::Builtin(Builtin::List, vec![items.clone()]), expr) } else { items.clone() };
         *items = self.make(ExprKind::Bind(slot, listed), expr);
-        self.each(Collect::List, Iter::Over(self.make(ExprKind::Local(slot), expr)), expr, |this, item| Ok((this.apply(key, item)?, None)))
+        self.each(Collect::List, Iter::Over(self.make(ExprKind::Local(slot), expr)), expr, |this, item| {
+            Ok((this.apply(key, item)?, None))
+        })
     }
 
     fn library_call(&mut self, path: &str, call: &ast::ExprCall, expr: &Expr) -> Result<ExprKind> {
         let (positional, is_plain) = (&*call.arguments.args, call.arguments.keywords.is_empty());
-        if let Some((_, builtin, ..)) = PLAIN.iter().find(|(name, _, fewest, most)| *name == path && is_plain && (*fewest..=*most).contains(&positional.len())) {
+        if let Some((_, builtin, ..)) = PLAIN
+            .iter()
+            .find(|(name, _, fewest, most)| *name == path && is_plain && (*fewest..=*most).contains(&positional.len()))
+        {
             return Ok(ExprKind::Builtin(*builtin, self.exprs(positional)?));
         }
         let (builtin, args) = match (path, positional) {
             ("len", [value]) if is_plain => {
                 self.uses.methods.push("__len__".into());
                 let value = match self.plain_iter(value)? {
-                    Iter::Enumerate(..) | Iter::Zip(_) | Iter::Reversed(_) => return self.refuse("the length of an iterator", call, "wrap it in `list`"),
+                    Iter::Enumerate(..) | Iter::Zip(_) | Iter::Reversed(_) => {
+                        return self.refuse("the length of an iterator", call, "wrap it in `list`");
+                    }
                     iter => self.materialize(iter, value),
                 };
                 (Builtin::Len, vec![value])
             }
             ("list" | "tuple" | "set" | "dict", [] | [_]) if is_plain => {
-                let builtin = [Builtin::List, Builtin::Tuple, Builtin::Set, Builtin::Dict].into_iter().find(|builtin| <&str>::from(builtin) == path);
-                (builtin.unwrap_or(Builtin::List), vec![positional.first().map_or(Ok(self.make(ExprKind::List(Vec::new()), expr)), |items| self.items(items))?])
+                let builtin = [Builtin::List, Builtin::Tuple, Builtin::Set, Builtin::Dict]
+                    .into_iter()
+                    .find(|builtin| <&str>::from(builtin) == path);
+                (
+                    builtin.unwrap_or(Builtin::List),
+                    vec![
+                        positional
+                            .first()
+                            .map_or(Ok(self.make(ExprKind::List(Vec::new()), expr)), |items| self.items(items))?,
+                    ],
+                )
             }
             ("sum" | "math.prod", _) => {
                 let args = self.bind(call, &["/items", if path == "sum" { "start" } else { "*start" }], 1)?;
@@ -196,33 +248,85 @@ impl Lowerer<'_> {
                 let iter = self.plain_iter(items)?;
                 return Ok(*self.each(collect, iter, expr, |_, item| Ok((item, None)))?.kind);
             }
-            ("next", [items, default @ ..]) if is_plain && default.len() < 2 && let Some(first) = self.lazy(items, Collect::First)? => {
+            ("next", [items, default @ ..])
+                if is_plain
+                    && default.len() < 2
+                    && let Some(first) = self.lazy(items, Collect::First)? =>
+            {
                 (Builtin::Next, [vec![first], self.exprs(default)?].concat())
             }
-            ("round", _) => (Builtin::Round, self.exprs(self.bind(call, &["number", "ndigits"], 1)?.into_iter().flatten())?),
-            ("pow", [base, exponent]) if is_plain => return Ok(ExprKind::Binary(BinOp::Pow, self.expr(base)?, self.expr(exponent)?)),
+            ("round", _) => {
+                (Builtin::Round, self.exprs(self.bind(call, &["number", "ndigits"], 1)?.into_iter().flatten())?)
+            }
+            ("pow", [base, exponent]) if is_plain => {
+                return Ok(ExprKind::Binary(BinOp::Pow, self.expr(base)?, self.expr(exponent)?));
+            }
             ("pow", [_, _, _]) if is_plain => (Builtin::PowMod, self.exprs(positional)?),
             ("format", [_, Expr::StringLiteral(_)]) if is_plain => (Builtin::Format, self.exprs(positional)?),
-            ("math.tan" | "math.tanh", [_]) if is_plain => (if path == "math.tan" { Builtin::Tan } else { Builtin::Tanh }, self.exprs(positional)?),
+            ("math.tan" | "math.tanh", [_]) if is_plain => {
+                (if path == "math.tan" { Builtin::Tan } else { Builtin::Tanh }, self.exprs(positional)?)
+            }
             ("math.isclose", _) => {
                 let args = self.bind(call, &["a", "b", "*rel_tol", "*abs_tol"], 2)?;
                 let defaults = [0.0, 0.0, 1e-9, 0.0].map(Value::Float);
-                (Builtin::IsClose, args.into_iter().zip(defaults).map(|(arg, default)| self.expr_or(arg, default, expr)).collect::<Result<_>>()?)
+                (
+                    Builtin::IsClose,
+                    args.into_iter()
+                        .zip(defaults)
+                        .map(|(arg, default)| self.expr_or(arg, default, expr))
+                        .collect::<Result<_>>()?,
+                )
             }
             ("isinstance", [value, types]) if is_plain => {
                 let types = types.as_tuple_expr().map_or(std::slice::from_ref(types), |tuple| &tuple.elts);
-                let Some(names) = types.iter().map(|kind| Some(self.constant(self.type_name(kind)?, kind))).collect::<Option<Vec<_>>>() else {
-                    return self.refuse("`isinstance` with this type", call, "name built-in types or the program's classes");
+                let Some(names) = types
+                    .iter()
+                    .map(|kind| Some(self.constant(self.type_name(kind)?, kind)))
+                    .collect::<Option<Vec<_>>>()
+                else {
+                    return self.refuse(
+                        "`isinstance` with this type",
+                        call,
+                        "name built-in types or the program's classes",
+                    );
                 };
                 (Builtin::IsInstance, [vec![self.expr(value)?], names].concat())
             }
-            (_, [receiver]) if let Some(method) = path.strip_prefix("str.").and_then(|name| name.parse::<Method>().ok()) && is_plain && !method.mutates() && method != Method::Copy => {
+            (_, [receiver])
+                if let Some(method) = path.strip_prefix("str.").and_then(|name| name.parse::<Method>().ok())
+                    && is_plain
+                    && !method.mutates()
+                    && method != Method::Copy =>
+            {
                 let text = ExprKind::Binary(BinOp::Add, self.constant(Value::text(""), expr), self.expr(receiver)?);
-                return Ok(ExprKind::Method(self.make(text, expr), <&str>::from(method).into(), Some(method), Args::default()));
+                return Ok(ExprKind::Method(
+                    self.make(text, expr),
+                    <&str>::from(method).into(),
+                    Some(method),
+                    Args::default(),
+                ));
             }
-            ("range" | "enumerate" | "zip" | "reversed" | "map" | "filter", _) => return self.refuse(&format!("`{path}` used this way"), call, "walk it in a `for`, or wrap it in `list`"),
-            _ if path.starts_with("time.") || path.starts_with("random.") => return self.refuse(&format!("`{path}`"), call, "pass the value in as a parameter, so that every value is checked"),
-            _ => return self.refuse(&format!("this call of `{path}`"), call, "write it out in plain Python, or let `gate` test the code on CPython"),
+            ("range" | "enumerate" | "zip" | "reversed" | "map" | "filter", _) => {
+                return self.refuse(
+                    &format!("`{path}` used this way"),
+                    call,
+                    "walk it in a `for`, or wrap it in `list`",
+                );
+            }
+            _ if path.starts_with("time.") || path.starts_with("random.") => {
+                return self.refuse(
+                    &format!("`{path}`"),
+                    call,
+                    "pass the value in as a parameter, so that every value is checked",
+                );
+            }
+            _ => {
+                return self.refuse(
+                    &format!("this call of `{path}`"),
+                    call,
+                    "write it out in plain Python, or let `gate` test the code on CPython",
+                );
+            }
         };
         Ok(ExprKind::Builtin(builtin, args))
     }

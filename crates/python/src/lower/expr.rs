@@ -84,7 +84,9 @@ impl Lowerer<'_> {
             Expr::FString(text) => self.f_string(text, expr)?,
             Expr::BoolOp(chain) if chain.op == ast::BoolOp::And => ExprKind::And(self.exprs(&chain.values)?),
             Expr::BoolOp(chain) => ExprKind::Or(self.exprs(&chain.values)?),
-            Expr::BinOp(binary) if let Some(op) = operator(binary.op) => ExprKind::Binary(op, self.expr(&binary.left)?, self.expr(&binary.right)?),
+            Expr::BinOp(binary) if let Some(op) = operator(binary.op) => {
+                ExprKind::Binary(op, self.expr(&binary.left)?, self.expr(&binary.right)?)
+            }
             Expr::UnaryOp(unary) => {
                 let operand = self.expr(&unary.operand)?;
                 match (unary.op, &*operand.kind) {
@@ -97,18 +99,28 @@ impl Lowerer<'_> {
                 }
             }
             Expr::Compare(compare) => self.compare(compare)?,
-            Expr::If(choice) => ExprKind::If(self.expr(&choice.test)?, self.expr(&choice.body)?, self.expr(&choice.orelse)?),
-            Expr::Named(named) if let Expr::Name(name) = &*named.target && !self.is_top_level => {
+            Expr::If(choice) => {
+                ExprKind::If(self.expr(&choice.test)?, self.expr(&choice.body)?, self.expr(&choice.orelse)?)
+            }
+            Expr::Named(named)
+                if let Expr::Name(name) = &*named.target
+                    && !self.is_top_level =>
+            {
                 let value = self.expr(&named.value)?;
                 match self.local(&name.id) {
                     Some(slot) if !self.slots[slot].is_empty() => ExprKind::Bind(slot, value),
-                    None if self.view.is_some() && self.input(&name.id).is_none() => ExprKind::Bind(self.declare(&name.id), value),
+                    None if self.view.is_some() && self.input(&name.id).is_none() => {
+                        ExprKind::Bind(self.declare(&name.id), value)
+                    }
                     _ => return self.refuse("this `:=`", expr, "give the variable a name of its own"),
                 }
             }
             Expr::Tuple(tuple) => ExprKind::Tuple(self.exprs(&tuple.elts)?),
             Expr::List(list) => ExprKind::List(self.exprs(&list.elts)?),
-            Expr::Set(set) => ExprKind::Builtin(Builtin::Set, vec![ir::Expr::new(ExprKind::List(self.exprs(&set.elts)?), self.span(expr))]),
+            Expr::Set(set) => ExprKind::Builtin(
+                Builtin::Set,
+                vec![ir::Expr::new(ExprKind::List(self.exprs(&set.elts)?), self.span(expr))],
+            ),
             Expr::Dict(dict) => {
                 let pair = |item: &ast::DictItem| match &item.key {
                     Some(key) => Ok((self.expr(key)?, self.expr(&item.value)?)),
@@ -134,7 +146,13 @@ impl Lowerer<'_> {
             },
             Expr::Attribute(attribute) => self.attribute(attribute)?,
             Expr::Call(call) => self.call(call, expr)?,
-            Expr::Lambda(_) => return self.refuse("a lambda other than a `key` or the function of `map` or `filter`", expr, "use `def`"),
+            Expr::Lambda(_) => {
+                return self.refuse(
+                    "a lambda other than a `key` or the function of `map` or `filter`",
+                    expr,
+                    "use `def`",
+                );
+            }
             Expr::Generator(_) => return self.refuse("a stored generator", expr, "use a list comprehension"),
             Expr::Starred(_) => return self.refuse("`*` unpacking", expr, "use indexes, slices or `+`"),
             Expr::Yield(_) | Expr::YieldFrom(_) => return self.refuse("`yield`", expr, "return a list"),
@@ -160,7 +178,11 @@ impl Lowerer<'_> {
 
     /// The parser reads an escaped surrogate as U+FFFD, which would make different strings equal.
     fn string(&self, text: &str, expr: &Expr) -> Result<Value> {
-        if text.contains('\u{fffd}') { self.refuse("a surrogate or U+FFFD in a string", expr, "use `chr`") } else { Ok(Value::text(text)) }
+        if text.contains('\u{fffd}') {
+            self.refuse("a surrogate or U+FFFD in a string", expr, "use `chr`")
+        } else {
+            Ok(Value::text(text))
+        }
     }
 
     fn f_string(&mut self, text: &ast::ExprFString, expr: &Expr) -> Result<ExprKind> {
@@ -175,7 +197,9 @@ impl Lowerer<'_> {
             };
             for element in elements {
                 parts.push(match element {
-                    ast::InterpolatedStringElement::Literal(literal) => self.constant(self.string(&literal.value, expr)?, expr),
+                    ast::InterpolatedStringElement::Literal(literal) => {
+                        self.constant(self.string(&literal.value, expr)?, expr)
+                    }
                     ast::InterpolatedStringElement::Interpolation(field) => self.field(field, expr)?,
                 });
             }
@@ -185,13 +209,30 @@ impl Lowerer<'_> {
     }
 
     fn field(&mut self, field: &ast::InterpolatedElement, expr: &Expr) -> Result<ir::Expr> {
-        let spec: Option<String> = field.format_spec.iter().flat_map(|spec| &spec.elements).map(|part| Some(&*part.as_literal()?.value)).collect();
+        let spec: Option<String> = field
+            .format_spec
+            .iter()
+            .flat_map(|spec| &spec.elements)
+            .map(|part| Some(&*part.as_literal()?.value))
+            .collect();
         let value = self.expr(&field.expression)?;
         let kind = match (field.conversion, spec, &field.debug_text) {
-            (ast::ConversionFlag::None | ast::ConversionFlag::Str, Some(spec), None) if spec.is_empty() => ExprKind::Builtin(Builtin::Str, vec![value]),
-            (ast::ConversionFlag::Repr, Some(spec), None) if spec.is_empty() => ExprKind::Builtin(Builtin::Repr, vec![value]),
-            (ast::ConversionFlag::None, Some(spec), None) => ExprKind::Builtin(Builtin::Format, vec![value, self.constant(Value::text(&spec), expr)]),
-            _ => return self.refuse("this field of an f-string", expr, "keep to `{value}`, `{value!r}` and fixed formats"),
+            (ast::ConversionFlag::None | ast::ConversionFlag::Str, Some(spec), None) if spec.is_empty() => {
+                ExprKind::Builtin(Builtin::Str, vec![value])
+            }
+            (ast::ConversionFlag::Repr, Some(spec), None) if spec.is_empty() => {
+                ExprKind::Builtin(Builtin::Repr, vec![value])
+            }
+            (ast::ConversionFlag::None, Some(spec), None) => {
+                ExprKind::Builtin(Builtin::Format, vec![value, self.constant(Value::text(&spec), expr)])
+            }
+            _ => {
+                return self.refuse(
+                    "this field of an f-string",
+                    expr,
+                    "keep to `{value}`, `{value!r}` and fixed formats",
+                );
+            }
         };
         Ok(self.make(kind, expr))
     }
@@ -204,10 +245,16 @@ impl Lowerer<'_> {
                 match (class.members.iter().position(|(own, _)| *own == name), class.attribute(&name)) {
                     (Some(member), _) => Ok(ExprKind::Const(Value::Enum(id, member))),
                     (_, Some(Attribute::Constant(global))) => Ok(ExprKind::Global(global)),
-                    _ => self.refuse(&format!("`{}.{name}`", class.name), attribute, "only a class's constants and an enum's members can be read this way"),
+                    _ => self.refuse(
+                        &format!("`{}.{name}`", class.name),
+                        attribute,
+                        "only a class's constants and an enum's members can be read this way",
+                    ),
                 }
             }
-            Some(Binding::Library(module)) => self.refuse(&format!("`{module}.{name}`"), attribute, "pass the value in as a parameter"),
+            Some(Binding::Library(module)) => {
+                self.refuse(&format!("`{module}.{name}`"), attribute, "pass the value in as a parameter")
+            }
             _ if name.starts_with("__") => self.refuse(&format!("`{name}`"), attribute, "keep to plain attributes"),
             _ => {
                 self.uses.methods.push(name.clone());
@@ -220,7 +267,9 @@ impl Lowerer<'_> {
     pub(super) fn type_name(&self, expr: &Expr) -> Option<Value> {
         match self.resolve(expr)? {
             Binding::Class(class) => Some(Value::text(&format!("class {class}"))),
-            Binding::Library(name) => ["bool", "int", "float", "str", "list", "tuple", "set", "dict"].contains(&&*name).then(|| Value::text(&name)),
+            Binding::Library(name) => ["bool", "int", "float", "str", "list", "tuple", "set", "dict"]
+                .contains(&&*name)
+                .then(|| Value::text(&name)),
             _ => None,
         }
     }
@@ -228,11 +277,17 @@ impl Lowerer<'_> {
     /// `type(x)`, a type, or a tuple or list of types, as names.
     fn type_operand(&mut self, expr: &Expr) -> Result<Option<ir::Expr>> {
         let kind = match expr {
-            Expr::Call(call) if let ([value], []) = (&*call.arguments.args, &*call.arguments.keywords) && self.library(&call.func).as_deref() == Some("type") => {
+            Expr::Call(call)
+                if let ([value], []) = (&*call.arguments.args, &*call.arguments.keywords)
+                    && self.library(&call.func).as_deref() == Some("type") =>
+            {
                 Some(ExprKind::Builtin(Builtin::Type, vec![self.expr(value)?]))
             }
             Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. }) if !elts.is_empty() => {
-                elts.iter().map(|item| self.type_name(item)).collect::<Option<_>>().map(|names| ExprKind::Const(Value::Tuple(names)))
+                elts.iter()
+                    .map(|item| self.type_name(item))
+                    .collect::<Option<_>>()
+                    .map(|names| ExprKind::Const(Value::Tuple(names)))
             }
             _ => self.type_name(expr).map(ExprKind::Const),
         };
@@ -249,13 +304,21 @@ impl Lowerer<'_> {
                 && is_membership(op) == (right.is_tuple_expr() || right.is_list_expr())
                 && let (Some(left), Some(right)) = (self.type_operand(left)?, self.type_operand(right)?)
             {
-                let op = if op == CmpOp::Is { CmpOp::Eq } else if op == CmpOp::IsNot { CmpOp::Ne } else { op };
+                let op = if op == CmpOp::Is {
+                    CmpOp::Eq
+                } else if op == CmpOp::IsNot {
+                    CmpOp::Ne
+                } else {
+                    op
+                };
                 return Ok(ExprKind::Compare(left, vec![(op, right)]));
             }
             if is_membership(op) {
                 let item = self.expr(left)?;
                 let test = match self.iter(right)? {
-                    ir::Iter::Range(bounds) => ExprKind::Builtin(Builtin::InRange, [item].into_iter().chain(*bounds).collect()),
+                    ir::Iter::Range(bounds) => {
+                        ExprKind::Builtin(Builtin::InRange, [item].into_iter().chain(*bounds).collect())
+                    }
                     iter => ExprKind::Compare(item, vec![(CmpOp::In, self.materialize(iter, right))]),
                 };
                 return Ok(if op == CmpOp::In { test } else { ExprKind::Not(self.make(test, compare)) });

@@ -26,20 +26,38 @@ impl Lowerer<'_> {
         let Expr::Call(call) = expr else { return self.expr(expr).map(Iter::Over) };
         let (args, path) = (&*call.arguments.args, self.library(&call.func));
         Ok(match (path.as_deref(), args, &*call.arguments.keywords) {
-            (Some("range"), [stop], []) => Iter::Range(Box::new([self.constant(Value::int(0), expr), self.expr(stop)?, self.constant(Value::int(1), expr)])),
-            (Some("range"), [start, stop] | [start, stop, _], []) => Iter::Range(Box::new([self.expr(start)?, self.expr(stop)?, self.expr_or(args.get(2), Value::int(1), expr)?])),
+            (Some("range"), [stop], []) => Iter::Range(Box::new([
+                self.constant(Value::int(0), expr),
+                self.expr(stop)?,
+                self.constant(Value::int(1), expr),
+            ])),
+            (Some("range"), [start, stop] | [start, stop, _], []) => Iter::Range(Box::new([
+                self.expr(start)?,
+                self.expr(stop)?,
+                self.expr_or(args.get(2), Value::int(1), expr)?,
+            ])),
             (Some("enumerate"), ..) => {
                 let args = self.bind(call, &["iterable", "start"], 1)?;
-                Iter::Enumerate(Box::new(self.plain_iter(args[0].unwrap_or(expr))?), self.expr_or(args[1], Value::int(0), expr)?)
+                Iter::Enumerate(
+                    Box::new(self.plain_iter(args[0].unwrap_or(expr))?),
+                    self.expr_or(args[1], Value::int(0), expr)?,
+                )
             }
-            (Some("zip"), [_, ..], []) => Iter::Zip(args.iter().map(|arg| self.plain_iter(arg)).collect::<Result<_>>()?),
+            (Some("zip"), [_, ..], []) => {
+                Iter::Zip(args.iter().map(|arg| self.plain_iter(arg)).collect::<Result<_>>()?)
+            }
             (Some("reversed"), [inner], []) => Iter::Reversed(Box::new(self.plain_iter(inner)?)),
-            (None, [], []) if let Expr::Attribute(method) = &*call.func && !self.is_class_method(&method.attr) => match method.attr.as_str() {
-                "keys" => Iter::Dict(self.expr(&method.value)?, View::Keys),
-                "values" => Iter::Dict(self.expr(&method.value)?, View::Values),
-                "items" => Iter::Dict(self.expr(&method.value)?, View::Items),
-                _ => Iter::Over(self.expr(expr)?),
-            },
+            (None, [], [])
+                if let Expr::Attribute(method) = &*call.func
+                    && !self.is_class_method(&method.attr) =>
+            {
+                match method.attr.as_str() {
+                    "keys" => Iter::Dict(self.expr(&method.value)?, View::Keys),
+                    "values" => Iter::Dict(self.expr(&method.value)?, View::Values),
+                    "items" => Iter::Dict(self.expr(&method.value)?, View::Items),
+                    _ => Iter::Over(self.expr(expr)?),
+                }
+            }
             _ => Iter::Over(self.expr(expr)?),
         })
     }
@@ -50,7 +68,12 @@ impl Lowerer<'_> {
 
     /// A value that gives the same items.
     pub(super) fn materialize(&mut self, iter: Iter, expr: &Expr) -> ir::Expr {
-        if let Iter::Over(value) = iter { value } else { self.each(Collect::List, iter, expr, |_, item| Ok((item, None))).unwrap_or_else(|_| self.constant(Value::None, expr)) }
+        if let Iter::Over(value) = iter {
+            value
+        } else {
+            self.each(Collect::List, iter, expr, |_, item| Ok((item, None)))
+                .unwrap_or_else(|_| self.constant(Value::None, expr))
+        }
     }
 
     pub(super) fn items(&mut self, expr: &Expr) -> Result<ir::Expr> {
@@ -59,7 +82,13 @@ impl Lowerer<'_> {
     }
 
     /// A comprehension over `iter`. `body` makes the element, and maybe a filter, from the item.
-    pub(super) fn each(&mut self, collect: Collect, iter: Iter, expr: &Expr, body: impl FnOnce(&mut Self, ir::Expr) -> Result<(ir::Expr, Option<ir::Expr>)>) -> Result<ir::Expr> {
+    pub(super) fn each(
+        &mut self,
+        collect: Collect,
+        iter: Iter,
+        expr: &Expr,
+        body: impl FnOnce(&mut Self, ir::Expr) -> Result<(ir::Expr, Option<ir::Expr>)>,
+    ) -> Result<ir::Expr> {
         let slot = self.temporary();
         let (element, filter) = body(self, self.make(ExprKind::Local(slot), expr))?;
         let levels = vec![Level { target: Target::Local(slot), iter, filters: filter.into_iter().collect() }];
@@ -81,7 +110,11 @@ impl Lowerer<'_> {
                 };
                 let iter = if collect == Collect::List { self.iter(items)? } else { self.plain_iter(items)? };
                 let body = |this: &mut Self, item: ir::Expr| {
-                    let applied = if is_filter && function.is_none_literal_expr() { item.clone() } else { this.apply(function, item.clone())? };
+                    let applied = if is_filter && function.is_none_literal_expr() {
+                        item.clone()
+                    } else {
+                        this.apply(function, item.clone())?
+                    };
                     Ok(if is_filter { (item, Some(applied)) } else { (applied, None) })
                 };
                 self.each(collect, iter, expr, body).map(Some)
@@ -95,7 +128,9 @@ impl Lowerer<'_> {
         let ExprKind::Local(slot) = *item.kind else { unreachable!("items are temporaries") };
         let outer = self.scope.len();
         let applied = match function {
-            Expr::Lambda(ast::ExprLambda { parameters: Some(parameters), body, .. }) if parameters.len() == 1 && parameters.args.first().is_some_and(|only| only.default.is_none()) => {
+            Expr::Lambda(ast::ExprLambda { parameters: Some(parameters), body, .. })
+                if parameters.len() == 1 && parameters.args.first().is_some_and(|only| only.default.is_none()) =>
+            {
                 if !crate::syntax::Mentions::of(body).bound.is_empty() {
                     return self.refuse("`:=` in a lambda", function, "use `def`");
                 }
@@ -121,14 +156,22 @@ impl Lowerer<'_> {
     }
 
     /// Two elements make a pair, for a dict.
-    pub(super) fn comprehension(&mut self, collect: Collect, elements: &[&Expr], generators: &[ast::Comprehension], expr: &Expr) -> Result<ExprKind> {
+    pub(super) fn comprehension(
+        &mut self,
+        collect: Collect,
+        elements: &[&Expr],
+        generators: &[ast::Comprehension],
+        expr: &Expr,
+    ) -> Result<ExprKind> {
         let (outer, class) = (self.scope.len(), self.class);
         let mut levels = Vec::new();
         for (index, generator) in generators.iter().enumerate() {
-            let iter = if collect == Collect::List { self.iter(&generator.iter)? } else { self.plain_iter(&generator.iter)? };
+            let iter =
+                if collect == Collect::List { self.iter(&generator.iter)? } else { self.plain_iter(&generator.iter)? };
             if index == 0 {
                 // All the targets are the comprehension's own from here on, and a class body's names are out of sight.
-                for name in generators.iter().flat_map(|generator| crate::syntax::Mentions::of(&generator.target).bound) {
+                for name in generators.iter().flat_map(|generator| crate::syntax::Mentions::of(&generator.target).bound)
+                {
                     let slot = self.temporary();
                     self.scope.push((name.into(), slot));
                 }

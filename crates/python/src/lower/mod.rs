@@ -65,7 +65,11 @@ pub(crate) struct Lowerer<'a> {
 
 /// `__name` inside a class.
 pub(crate) fn mangle(class: &str, name: &str) -> Name {
-    if name.starts_with("__") && !name.ends_with("__") { format!("_{}{name}", class.trim_start_matches('_')).into() } else { name.into() }
+    if name.starts_with("__") && !name.ends_with("__") {
+        format!("_{}{name}", class.trim_start_matches('_')).into()
+    } else {
+        name.into()
+    }
 }
 
 impl<'a> Lowerer<'a> {
@@ -142,9 +146,14 @@ impl<'a> Lowerer<'a> {
         if self.local(name).is_some() || self.input(name).is_some() {
             return None;
         }
-        let in_class_body = self.class.filter(|_| self.is_top_level).and_then(|class| self.program.classes[class].attribute(&self.attribute_name(name)));
+        let in_class_body = self
+            .class
+            .filter(|_| self.is_top_level)
+            .and_then(|class| self.program.classes[class].attribute(&self.attribute_name(name)));
         match (in_class_body, self.fixed.iter().rev().find(|(own, _)| own == name)) {
-            (Some(Attribute::Constant(global)), _) if !matches!(self.program.globals[global], Value::Unbound) => Some(Binding::Global(global)),
+            (Some(Attribute::Constant(global)), _) if !matches!(self.program.globals[global], Value::Unbound) => {
+                Some(Binding::Global(global))
+            }
             (_, Some((_, binding))) => Some(binding.clone()),
             _ => self.names.resolve(name, self.origin),
         }
@@ -183,9 +192,18 @@ impl<'a> Lowerer<'a> {
             (None, None) if self.origin == Origin::Code => Ok(ExprKind::Global(UNDEFINED)),
             (Some(_), None) => self.refuse(&format!("`{}` as a value", name.id), name, "call it directly"),
             (_, view) => {
-                let variables = view.iter().flat_map(|view| view.variables.iter().map(|(name, _)| &**name).chain(view.has_result.then_some("result")));
-                let known = variables.chain(self.scope.iter().map(|(name, _)| &**name)).chain(self.names.spec.keys().map(String::as_str));
-                Err(Error::new(ErrorKind::UnknownName, format!("the contract names `{}`, which is not defined there", name.id)).at(self.span(name)).suggest(&name.id, known))
+                let variables = view.iter().flat_map(|view| {
+                    view.variables.iter().map(|(name, _)| &**name).chain(view.has_result.then_some("result"))
+                });
+                let known = variables
+                    .chain(self.scope.iter().map(|(name, _)| &**name))
+                    .chain(self.names.spec.keys().map(String::as_str));
+                Err(Error::new(
+                    ErrorKind::UnknownName,
+                    format!("the contract names `{}`, which is not defined there", name.id),
+                )
+                .at(self.span(name))
+                .suggest(&name.id, known))
             }
         }
     }

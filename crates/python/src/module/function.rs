@@ -15,27 +15,51 @@ impl<'a> Module<'a> {
         self.defs.len() - 1
     }
 
-    pub(super) fn declare_function(&mut self, def: &'a ast::StmtFunctionDef, source: u32, class: Option<ClassId>) -> Result<FunctionId> {
+    pub(super) fn declare_function(
+        &mut self,
+        def: &'a ast::StmtFunctionDef,
+        source: u32,
+        class: Option<ClassId>,
+    ) -> Result<FunctionId> {
         for decorator in &def.decorator_list {
             let path = self.library_path(&decorator.expression, source);
-            if class.is_none() || def.decorator_list.len() > 1 || !matches!(path.as_deref(), Some("staticmethod" | "property")) {
-                return Err(Error::unsupported("this decorator", span(source, decorator.range()), "remove it to check the plain function"));
+            if class.is_none()
+                || def.decorator_list.len() > 1
+                || !matches!(path.as_deref(), Some("staticmethod" | "property"))
+            {
+                return Err(Error::unsupported(
+                    "this decorator",
+                    span(source, decorator.range()),
+                    "remove it to check the plain function",
+                ));
             }
         }
         let annotations = def.parameters.iter().filter_map(|parameter| parameter.annotation());
         if def.type_params.is_none() {
-            annotations.chain(def.returns.as_deref()).try_for_each(|annotation| self.check_annotation(annotation, source))?;
+            annotations
+                .chain(def.returns.as_deref())
+                .try_for_each(|annotation| self.check_annotation(annotation, source))?;
         }
         let id = self.declare_signature(def, Def { source, class, ..Def::default() });
 
         let inner: Vec<&ast::StmtFunctionDef> = def.body.iter().filter_map(Stmt::as_function_def_stmt).collect();
         if !inner.is_empty() {
-            let read: Vec<&str> = inner.iter().flat_map(|inner| Mentions::of_body(&inner.body).read).map(|name| name.id.as_str()).collect();
-            let mut captures: Vec<&str> = def.parameters.iter().map(|parameter| parameter.name().as_str()).chain(Mentions::of_body(&def.body).bound).collect();
+            let read: Vec<&str> = inner
+                .iter()
+                .flat_map(|inner| Mentions::of_body(&inner.body).read)
+                .map(|name| name.id.as_str())
+                .collect();
+            let mut captures: Vec<&str> = def
+                .parameters
+                .iter()
+                .map(|parameter| parameter.name().as_str())
+                .chain(Mentions::of_body(&def.body).bound)
+                .collect();
             captures.retain(|name| read.contains(name));
             captures.sort_unstable();
             captures.dedup();
-            let shared = Def { source, class, captures, nested: (id + 1..=id + inner.len()).collect(), ..Def::default() };
+            let shared =
+                Def { source, class, captures, nested: (id + 1..=id + inner.len()).collect(), ..Def::default() };
             for inner in inner {
                 self.declare_signature(inner, Def { is_nested: true, ..shared.clone() });
             }
@@ -45,12 +69,22 @@ impl<'a> Module<'a> {
     }
 
     fn declare_signature(&mut self, def: &'a ast::StmtFunctionDef, mut place: Def<'a>) -> FunctionId {
-        let captured = place.captures.iter().map(|name| Param { name: (*name).into(), default: None, by_position: true, by_keyword: false });
+        let captured = place.captures.iter().map(|name| Param {
+            name: (*name).into(),
+            default: None,
+            by_position: true,
+            by_keyword: false,
+        });
         let mut params: Vec<Param> = captured.collect();
-        let groups = [(&def.parameters.posonlyargs, true, false), (&def.parameters.args, true, true), (&def.parameters.kwonlyargs, false, true)];
+        let groups = [
+            (&def.parameters.posonlyargs, true, false),
+            (&def.parameters.args, true, true),
+            (&def.parameters.kwonlyargs, false, true),
+        ];
         for (group, by_position, by_keyword) in groups {
             for parameter in group {
-                let default = parameter.default().filter(|_| !place.is_nested).map(|default| self.constant(default, place.class));
+                let default =
+                    parameter.default().filter(|_| !place.is_nested).map(|default| self.constant(default, place.class));
                 params.push(Param { name: parameter.name().as_str().into(), default, by_position, by_keyword });
                 place.annotations.push(parameter.annotation());
             }
@@ -61,7 +95,8 @@ impl<'a> Module<'a> {
             name: def.name.as_str().into(),
             span: span(place.source, TextRange::new(def.name.start(), header_end)),
             params,
-            must_return: returns.is_some_and(|kind| Type::union([kind.clone(), Type::None]) != kind && kind != Type::Any),
+            must_return: returns
+                .is_some_and(|kind| Type::union([kind.clone(), Type::None]) != kind && kind != Type::Any),
             is_helper: place.source != 0,
             ..Function::default()
         };
@@ -74,8 +109,16 @@ impl<'a> Module<'a> {
         let has_default = def.parameters.iter_non_variadic_params().any(|parameter| parameter.default.is_some());
         let refusals = [
             (def.is_async, "`async def`", "check a plain function that holds the logic"),
-            (def.parameters.vararg.is_some() || def.parameters.kwarg.is_some(), "`*args` or `**kwargs`", "take a list or a dict"),
-            (place.is_nested && (has_default || !def.decorator_list.is_empty()), "a nested function with defaults or decorators", "move it to the top level"),
+            (
+                def.parameters.vararg.is_some() || def.parameters.kwarg.is_some(),
+                "`*args` or `**kwargs`",
+                "take a list or a dict",
+            ),
+            (
+                place.is_nested && (has_default || !def.decorator_list.is_empty()),
+                "a nested function with defaults or decorators",
+                "move it to the top level",
+            ),
         ];
         if let Some((_, what, help)) = refusals.into_iter().find(|(applies, ..)| *applies) {
             return Err(Error::unsupported(what, function.span, help));
@@ -86,32 +129,61 @@ impl<'a> Module<'a> {
         let bound = Mentions::of_body(&def.body).bound;
         for (index, param) in function.params.iter().enumerate() {
             // A nested function's own local hides the outer one that it is passed.
-            let is_hidden = place.is_nested && index < place.captures.len() && (bound.contains(&&*param.name) || def.parameters.includes(&param.name));
+            let is_hidden = place.is_nested
+                && index < place.captures.len()
+                && (bound.contains(&&*param.name) || def.parameters.includes(&param.name));
             lowerer.declare(if is_hidden { "" } else { &param.name });
         }
         for name in &bound {
             lowerer.local(name).is_none().then(|| lowerer.declare(name));
         }
-        lowerer.captures = place.captures.iter().enumerate().filter_map(|(index, name)| if place.is_nested { Some(index) } else { lowerer.local(name) }).collect();
+        lowerer.captures = place
+            .captures
+            .iter()
+            .enumerate()
+            .filter_map(|(index, name)| if place.is_nested { Some(index) } else { lowerer.local(name) })
+            .collect();
 
         // A nested function or a local import is taken as fixed, so it must come before anything that could use it.
-        let leading = def.body.iter().rposition(|stmt| matches!(stmt, Stmt::FunctionDef(_) | Stmt::Import(_) | Stmt::ImportFrom(_))).map_or(0, |last| last + 1);
+        let leading = def
+            .body
+            .iter()
+            .rposition(|stmt| matches!(stmt, Stmt::FunctionDef(_) | Stmt::Import(_) | Stmt::ImportFrom(_)))
+            .map_or(0, |last| last + 1);
         let mut fixed: Vec<(String, crate::names::Binding)> = Vec::new();
         let outer = place.nested.first().filter(|_| place.is_nested).and_then(|first| self.defs[first - 1].ast);
         for stmt in outer.iter().flat_map(|outer| &outer.body).chain(&def.body) {
             fixed.extend(imports(stmt, span(place.source, stmt.range()))?);
         }
-        fixed.extend(place.nested.iter().map(|nested| (self.program.functions[*nested].name.to_string(), crate::names::Binding::Function(*nested))));
-        let is_declaration = |stmt: &&Stmt| matches!(stmt, Stmt::Import(_) | Stmt::ImportFrom(_)) || stmt.is_function_def_stmt() && !place.is_nested;
+        fixed.extend(place.nested.iter().map(|nested| {
+            (self.program.functions[*nested].name.to_string(), crate::names::Binding::Function(*nested))
+        }));
+        let is_declaration = |stmt: &&Stmt| {
+            matches!(stmt, Stmt::Import(_) | Stmt::ImportFrom(_)) || stmt.is_function_def_stmt() && !place.is_nested
+        };
         for (index, stmt) in def.body[..leading].iter().enumerate().filter(|(_, stmt)| !is_declaration(stmt)) {
-            let is_ready = |name: &str| def.body[index..].iter().all(|later| !later.is_function_def_stmt() || !place.nested.iter().any(|nested| *self.program.functions[*nested].name == *name))
-                && def.body[index..].iter().all(|later| !imports(later, function.span).is_ok_and(|names| names.iter().any(|(own, _)| own == name)));
+            let is_ready = |name: &str| {
+                def.body[index..].iter().all(|later| {
+                    !later.is_function_def_stmt()
+                        || !place.nested.iter().any(|nested| *self.program.functions[*nested].name == *name)
+                }) && def.body[index..].iter().all(|later| {
+                    !imports(later, function.span).is_ok_and(|names| names.iter().any(|(own, _)| own == name))
+                })
+            };
             if !Mentions::of_body(std::slice::from_ref(stmt)).read.iter().all(|name| is_ready(&name.id)) {
-                return Err(Error::unsupported("using a local import or function before all are defined", span(place.source, stmt.range()), "put them first in the function"));
+                return Err(Error::unsupported(
+                    "using a local import or function before all are defined",
+                    span(place.source, stmt.range()),
+                    "put them first in the function",
+                ));
             }
         }
         if let Some((name, _)) = fixed.iter().find(|(name, _)| lowerer.local(name).is_some()) {
-            return Err(Error::unsupported(&format!("giving `{name}` a second meaning"), function.span, "rename one of the two"));
+            return Err(Error::unsupported(
+                &format!("giving `{name}` a second meaning"),
+                function.span,
+                "rename one of the two",
+            ));
         }
         (lowerer.fixed, lowerer.nested) = (fixed, place.nested.clone());
 

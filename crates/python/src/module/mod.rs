@@ -68,15 +68,35 @@ pub(crate) fn is_inert(stmt: &Stmt) -> bool {
 
 /// The names that an import statement binds.
 pub(crate) fn imports(stmt: &Stmt, at: Span) -> Result<Vec<(String, Binding)>> {
-    let refuse = |path: &str| Error::unsupported(&format!("importing `{path}`"), at, "proofs know `math`, `typing`, `dataclasses` and `enum`; `gate` tests other code on CPython");
-    let bind = |alias: &ast::Alias, path: String| (alias.asname.as_ref().unwrap_or(&alias.name).to_string(), Binding::Library(path));
+    let refuse = |path: &str| {
+        Error::unsupported(
+            &format!("importing `{path}`"),
+            at,
+            "proofs know `math`, `typing`, `dataclasses` and `enum`; `gate` tests other code on CPython",
+        )
+    };
+    let bind = |alias: &ast::Alias, path: String| {
+        (alias.asname.as_ref().unwrap_or(&alias.name).to_string(), Binding::Library(path))
+    };
     match stmt {
-        Stmt::Import(import) => import.names.iter().map(|alias| exports(&alias.name).map(|_| bind(alias, alias.name.to_string())).ok_or_else(|| refuse(&alias.name))).collect(),
+        Stmt::Import(import) => import
+            .names
+            .iter()
+            .map(|alias| {
+                exports(&alias.name).map(|_| bind(alias, alias.name.to_string())).ok_or_else(|| refuse(&alias.name))
+            })
+            .collect(),
         Stmt::ImportFrom(import) => {
             let module = import.module.as_ref().filter(|_| import.level == 0).map_or(".", |module| module.as_str());
             let known: Vec<&str> = exports(module).ok_or_else(|| refuse(module))?.collect();
-            let each = |alias: &ast::Alias| known.contains(&alias.name.as_str()).then(|| bind(alias, format!("{module}.{}", alias.name)));
-            import.names.iter().map(|alias| each(alias).ok_or_else(|| refuse(&format!("{module}.{}", alias.name)))).collect()
+            let each = |alias: &ast::Alias| {
+                known.contains(&alias.name.as_str()).then(|| bind(alias, format!("{module}.{}", alias.name)))
+            };
+            import
+                .names
+                .iter()
+                .map(|alias| each(alias).ok_or_else(|| refuse(&format!("{module}.{}", alias.name))))
+                .collect()
         }
         _ => Ok(Vec::new()),
     }
@@ -97,7 +117,13 @@ impl<'a> Module<'a> {
     /// A dotted path into the standard library, if `expr` is one.
     fn library_path(&self, expr: &Expr, source: u32) -> Option<String> {
         match expr {
-            Expr::Name(name) => if let Binding::Library(path) = self.names.resolve(&name.id, origin(source))? { Some(path) } else { None },
+            Expr::Name(name) => {
+                if let Binding::Library(path) = self.names.resolve(&name.id, origin(source))? {
+                    Some(path)
+                } else {
+                    None
+                }
+            }
             Expr::Attribute(path) => Some(format!("{}.{}", self.library_path(&path.value, source)?, path.attr)),
             _ => None,
         }
@@ -105,7 +131,10 @@ impl<'a> Module<'a> {
 
     fn bind(&mut self, name: &str, binding: Binding, at: Span) -> Result<()> {
         match self.names.table(origin(at.source)).insert(name.into(), binding.clone()) {
-            Some(earlier) if earlier != binding && !matches!((&earlier, &binding), (Binding::Function(_), Binding::Function(_))) => {
+            Some(earlier)
+                if earlier != binding
+                    && !matches!((&earlier, &binding), (Binding::Function(_), Binding::Function(_))) =>
+            {
                 Err(Error::unsupported(&format!("giving `{name}` a second meaning"), at, "rename one of the two"))
             }
             _ => Ok(()),
@@ -117,7 +146,13 @@ impl<'a> Module<'a> {
         let is_missing = |name: &&ast::ExprName| self.names.resolve(&name.id, Origin::Code).is_none();
         match Mentions::of(annotation).read.into_iter().find(is_missing) {
             Some(name) if source == 0 && !self.has_lazy_annotations => {
-                let error = Error::new(ErrorKind::Unsupported, format!("`{}` is not defined here, so importing this code raises NameError before Python 3.14", name.id));
+                let error = Error::new(
+                    ErrorKind::Unsupported,
+                    format!(
+                        "`{}` is not defined here, so importing this code raises NameError before Python 3.14",
+                        name.id
+                    ),
+                );
                 Err(error.at(span(source, name.range())).help("import it, or put the annotation in quotes"))
             }
             _ => Ok(()),
@@ -125,7 +160,10 @@ impl<'a> Module<'a> {
     }
 
     fn is_type(&self, value: &Expr, source: u32) -> bool {
-        let head = value.as_subscript_expr().map(|generic| &*generic.value).or(value.as_bin_op_expr().map(|union| &*union.left));
+        let head = value
+            .as_subscript_expr()
+            .map(|generic| &*generic.value)
+            .or(value.as_bin_op_expr().map(|union| &*union.left));
         head.is_some_and(|head| self.library_path(head, source).is_some()) && self.read_type(value, source).is_ok()
     }
 
@@ -143,7 +181,9 @@ impl<'a> Module<'a> {
                 self.bind(&name, binding, at)
             }),
             Stmt::If(guard) if is_main_guard(&guard.test) && guard.elif_else_clauses.is_empty() => Ok(()),
-            Stmt::Assign(assign) if matches!(assign.targets[..], [Expr::Name(_)]) && self.is_type(&assign.value, source) => {
+            Stmt::Assign(assign)
+                if matches!(assign.targets[..], [Expr::Name(_)]) && self.is_type(&assign.value, source) =>
+            {
                 let name = self.program.text(span(source, assign.targets[0].range())).to_owned();
                 self.bind(&name, alias(self, &assign.value), at)
             }
@@ -167,27 +207,46 @@ impl<'a> Module<'a> {
     /// Declares and runs the top level of one source.
     pub fn import(&mut self, body: &'a [Stmt], source: u32) -> Result<()> {
         body.iter().try_for_each(|stmt| self.declare(stmt, source))?;
-        let declarations: Vec<&Stmt> = body.iter().filter(|stmt| matches!(stmt, Stmt::FunctionDef(_) | Stmt::ClassDef(_) | Stmt::Import(_) | Stmt::ImportFrom(_))).collect();
+        let declarations: Vec<&Stmt> = body
+            .iter()
+            .filter(|stmt| {
+                matches!(stmt, Stmt::FunctionDef(_) | Stmt::ClassDef(_) | Stmt::Import(_) | Stmt::ImportFrom(_))
+            })
+            .collect();
         for step in std::mem::take(&mut self.steps) {
             let mut lowerer = Lowerer::new(&self.program, &self.names, source);
             lowerer.is_top_level = true;
             let (block, range, reads) = match step {
-                Step::Statement(stmt) => (lowerer.block(std::slice::from_ref(stmt))?, stmt.range(), Mentions::of_body(std::slice::from_ref(stmt)).read),
+                Step::Statement(stmt) => (
+                    lowerer.block(std::slice::from_ref(stmt))?,
+                    stmt.range(),
+                    Mentions::of_body(std::slice::from_ref(stmt)).read,
+                ),
                 Step::Constant(global, value, class) => {
                     lowerer.class = class;
                     let kind = StmtKind::Assign(vec![Target::Global(global)], lowerer.expr(value)?);
-                    (vec![ir::Stmt { kind, span: span(source, value.range()) }], value.range(), Mentions::of(value).read)
+                    (
+                        vec![ir::Stmt { kind, span: span(source, value.range()) }],
+                        value.range(),
+                        Mentions::of(value).read,
+                    )
                 }
             };
             let (slots, uses, at) = (lowerer.slots.len(), lowerer.uses, span(source, range));
             // Names are resolved for the whole module at once, so nothing may run before what it needs is declared.
             let later: Vec<&&Stmt> = declarations.iter().filter(|stmt| stmt.end() > range.start()).collect();
             let declares = |stmt: &Stmt, name: &str| match stmt {
-                Stmt::FunctionDef(ast::StmtFunctionDef { name: own, .. }) | Stmt::ClassDef(ast::StmtClassDef { name: own, .. }) => own.as_str() == name,
+                Stmt::FunctionDef(ast::StmtFunctionDef { name: own, .. })
+                | Stmt::ClassDef(ast::StmtClassDef { name: own, .. }) => own.as_str() == name,
                 _ => imports(stmt, at).is_ok_and(|bound| bound.iter().any(|(own, _)| own == name)),
             };
-            if later.iter().any(|stmt| !uses.functions.is_empty() || reads.iter().any(|name| declares(stmt, &name.id))) {
-                return Err(Error::unsupported("top-level code that runs ahead of a definition", at, "move it below the definitions, or under `if __name__ == \"__main__\":`"));
+            if later.iter().any(|stmt| !uses.functions.is_empty() || reads.iter().any(|name| declares(stmt, &name.id)))
+            {
+                return Err(Error::unsupported(
+                    "top-level code that runs ahead of a definition",
+                    at,
+                    "move it below the definitions, or under `if __name__ == \"__main__\":`",
+                ));
             }
             self.lower_reachable(uses, None)?;
             self.run(&block, slots, at)?;
@@ -202,7 +261,9 @@ impl<'a> Module<'a> {
             Err(Stop::Raise(exception)) => format!("raises {}", self.program.exceptions.name(exception)),
             Err(Stop::Unsupported(what)) => format!("needs {what}"),
             Err(_) => "takes too long".into(),
-            Ok(()) if machine.is_variable || machine.is_inexact => "gives a value that differs between platforms".into(),
+            Ok(()) if machine.is_variable || machine.is_inexact => {
+                "gives a value that differs between platforms".into()
+            }
             Ok(()) if shares_objects(&machine.globals) => "gives one mutable object two names".into(),
             Ok(()) => {
                 self.program.globals = machine.globals;
@@ -225,7 +286,12 @@ impl<'a> Module<'a> {
                 }
                 (None, Some(name)) => {
                     for (id, class) in self.program.classes.iter().enumerate() {
-                        if let Some(ir::Attribute::Method(function) | ir::Attribute::Static(function) | ir::Attribute::Property(function)) = class.attribute(&name) {
+                        if let Some(
+                            ir::Attribute::Method(function)
+                            | ir::Attribute::Static(function)
+                            | ir::Attribute::Property(function),
+                        ) = class.attribute(&name)
+                        {
                             if subject == Some(id) { &mut uses.functions } else { &mut uses.maybe }.push(function);
                         }
                     }

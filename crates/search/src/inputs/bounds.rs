@@ -1,7 +1,9 @@
 //! What the precondition says plainly about each argument, so that most inputs meet it at once.
 
 use super::pool::{Pool, constant};
-use ir::{Builtin, Clause, CmpOp, Collect, Entry, Expr, ExprKind, Input, Iter, Name, Node, Program, Slot, Target, Task, Value};
+use ir::{
+    Builtin, Clause, CmpOp, Collect, Entry, Expr, ExprKind, Input, Iter, Name, Node, Program, Slot, Target, Task, Value,
+};
 use std::rc::Rc;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -72,9 +74,14 @@ impl Reader<'_> {
     /// `small <= large`, or with `is_strict`, `<`.
     fn order(&mut self, small: &Expr, large: &Expr, is_strict: bool) {
         if let Some(((path, aspect), low)) = self.subject(large).zip(self.number(small)) {
-            self.found.push((path, aspect, Interval { low: if is_strict { low.next_up() } else { low }, ..Interval::ALL }));
+            self.found.push((
+                path,
+                aspect,
+                Interval { low: if is_strict { low.next_up() } else { low }, ..Interval::ALL },
+            ));
         }
-        let (inner, is_size) = if let ExprKind::Builtin(Builtin::Abs, args) = &*small.kind { (&args[0], true) } else { (small, false) };
+        let (inner, is_size) =
+            if let ExprKind::Builtin(Builtin::Abs, args) = &*small.kind { (&args[0], true) } else { (small, false) };
         if let Some(((path, aspect), high)) = self.subject(inner).zip(self.number(large)) {
             let high = if is_strict { high.next_down() } else { high };
             self.found.push((path, aspect, Interval { low: if is_size { -high } else { f64::NEG_INFINITY }, high }));
@@ -87,7 +94,9 @@ impl Reader<'_> {
             ExprKind::Compare(first, rest) => {
                 let operands: Vec<&Expr> = [first].into_iter().chain(rest.iter().map(|(_, operand)| operand)).collect();
                 // A bound reaches along a chain that goes one way.
-                for (from, to) in (0..rest.len().min(6)).flat_map(|from| (from + 1..operands.len().min(7)).map(move |to| (from, to))) {
+                for (from, to) in
+                    (0..rest.len().min(6)).flat_map(|from| (from + 1..operands.len().min(7)).map(move |to| (from, to)))
+                {
                     let are = |allowed: [CmpOp; 3]| rest[from..to].iter().all(|(op, _)| allowed.contains(op));
                     let is_strict = rest[from..to].iter().any(|(op, _)| matches!(op, CmpOp::Lt | CmpOp::Gt));
                     if are([CmpOp::Lt, CmpOp::Le, CmpOp::Eq]) {
@@ -114,7 +123,15 @@ impl Bounds {
         let (mut found, mut mentions) = (Vec::new(), Vec::new());
         for clause in entry.requires.iter().map(|property| &property.clause) {
             Reader { program: &task.program, clause, element: None, found: &mut found }.read(&clause.expr);
-            let field = |node| if let Node::Expr(Expr { kind, .. }) = node && let ExprKind::Attribute(_, name) = &**kind { Some(name.clone()) } else { None };
+            let field = |node| {
+                if let Node::Expr(Expr { kind, .. }) = node
+                    && let ExprKind::Attribute(_, name) = &**kind
+                {
+                    Some(name.clone())
+                } else {
+                    None
+                }
+            };
             let mut constants = Pool::default();
             constants.gather(&task.program, Node::Expr(&clause.expr));
             mentions.push(Mentions { fields: Node::Expr(&clause.expr).collect(field), constants });
@@ -124,6 +141,9 @@ impl Bounds {
 
     pub fn interval(&self, path: &Path, aspect: Aspect) -> Interval {
         let own = self.intervals.iter().filter(|(own, of, _)| own == path && *of == aspect);
-        own.fold(Interval::ALL, |total, (_, _, next)| Interval { low: total.low.max(next.low), high: total.high.min(next.high) })
+        own.fold(Interval::ALL, |total, (_, _, next)| Interval {
+            low: total.low.max(next.low),
+            high: total.high.min(next.high),
+        })
     }
 }

@@ -58,7 +58,11 @@ impl Failing {
     }
 
     pub fn of(calls: &[Call], run: &Run) -> Option<Failing> {
-        if let Outcome::Failed(failure) = run.outcome { Some(Failing { calls: calls[..=run.call].to_vec(), failure }) } else { None }
+        if let Outcome::Failed(failure) = run.outcome {
+            Some(Failing { calls: calls[..=run.call].to_vec(), failure })
+        } else {
+            None
+        }
     }
 }
 
@@ -81,7 +85,16 @@ impl<'a> Generator<'a> {
     /// The same task gives the same inputs.
     pub fn new(task: &'a Task) -> Generator<'a> {
         let bounds = task.entries.iter().map(|entry| Bounds::of(task, entry)).collect();
-        Generator { task, rng: Rng::with_seed(0x70726f76), pool: Pool::of(task), bounds, corpus: Vec::new(), admitted: vec![false; task.entries.len()], passed: 0, obstacle: None }
+        Generator {
+            task,
+            rng: Rng::with_seed(0x70726f76),
+            pool: Pool::of(task),
+            bounds,
+            corpus: Vec::new(),
+            admitted: vec![false; task.entries.len()],
+            passed: 0,
+            obstacle: None,
+        }
     }
 
     fn maker(&mut self, size: usize) -> Maker<'_> {
@@ -95,7 +108,10 @@ impl<'a> Generator<'a> {
         let use_defaults = task.class.is_some() && entry == 0 && self.rng.u8(..4) > 0;
         let mut maker = self.maker(size);
         let params = &task.program.functions[task.entries[entry].function].params;
-        let arg = |(slot, (_, kind)): (usize, &(ir::Name, Type))| match params[slot].default.map(|global| &task.program.globals[global]) {
+        let arg = |(slot, (_, kind)): (usize, &(ir::Name, Type))| match params[slot]
+            .default
+            .map(|global| &task.program.globals[global])
+        {
             Some(default) if use_defaults && values::conforms(default, kind) => default.snapshot(),
             _ => maker.argument(kind, slot, &bounds),
         };
@@ -134,13 +150,16 @@ impl<'a> Generator<'a> {
         let (slot, kind) = (position + usize::from(self.task.class.is_some()), &entry.inputs(self.task)[position].1);
         let mut maker = self.maker(size);
         maker.recall(&call.args);
-        call.args[position] = maker.changed(&call.args[position], kind, slot, &bounds, clause.map(|clause| &bounds.mentions[clause]));
+        call.args[position] =
+            maker.changed(&call.args[position], kind, slot, &bounds, clause.map(|clause| &bounds.mentions[clause]));
     }
 
     /// Changes what a failed clause reads, or drops a call that its instance does not allow.
     fn repair(&mut self, calls: &mut Vec<Call>, at: usize, clause: usize, size: usize) {
-        let (first, property) = (usize::from(self.task.class.is_some()), &self.task.entries[calls[at].entry].requires[clause]);
-        let read: Vec<usize> = (0..calls[at].args.len()).filter(|position| property.clause.reads(Input::Now(position + first))).collect();
+        let (first, property) =
+            (usize::from(self.task.class.is_some()), &self.task.entries[calls[at].entry].requires[clause]);
+        let read: Vec<usize> =
+            (0..calls[at].args.len()).filter(|position| property.clause.reads(Input::Now(position + first))).collect();
         match self.rng.choice(read) {
             Some(position) => self.change(&mut calls[at], position, Some(clause), size),
             None if at > 0 => drop(calls.remove(at)),
@@ -151,7 +170,11 @@ impl<'a> Generator<'a> {
     /// A spec's example, with what it leaves out filled in.
     pub fn complete(&mut self, example: &Call) -> Vec<Call> {
         let filler = self.call(example.entry, 3).args;
-        let args = example.args.iter().zip(filler).map(|(given, filler)| if let Value::Unbound = given { filler } else { given.clone() });
+        let args = example
+            .args
+            .iter()
+            .zip(filler)
+            .map(|(given, filler)| if let Value::Unbound = given { filler } else { given.clone() });
         vec![Call { entry: example.entry, args: args.collect() }]
     }
 
@@ -207,9 +230,12 @@ impl<'a> Generator<'a> {
             }
             // Sizes go round, so that large inputs come early too; most runs get little fuel, so that slow ones cost little.
             let size = 1 + (effort.size - 1) * [0, 1, 0, 2, 1, 4, 3, 8][index % 8] / 8 + index % 3;
-            let (calls, run) = self.next(size, if self.rng.clone().u8(..16) == 0 { effort.fuel } else { effort.fuel / 8 });
+            let (calls, run) =
+                self.next(size, if self.rng.clone().u8(..16) == 0 { effort.fuel } else { effort.fuel / 8 });
             spent += run.steps + 4;
-            if let Some(found) = Failing::of(&calls, &run).filter(|found| best.as_ref().is_none_or(|best| found.rank() < best.rank())) {
+            if let Some(found) =
+                Failing::of(&calls, &run).filter(|found| best.as_ref().is_none_or(|best| found.rank() < best.rank()))
+            {
                 // A few more runs may break an earlier property.
                 last = if found.rank() <= 1 { index } else { last.min(index + 2 * Effort::QUICK.runs) };
                 best = Some(found);
@@ -221,7 +247,12 @@ impl<'a> Generator<'a> {
     /// A failing input at or close to a solver's guess, whose floats may be a digit off.
     pub fn near(&mut self, guess: &[Call], fuel: u64) -> Option<Failing> {
         let run = self.attempt(guess, fuel);
-        let has_floats = self.task.entries.iter().flat_map(|entry| &entry.params).any(|(_, kind)| kind.contains(&|part| *part == Type::Float));
+        let has_floats = self
+            .task
+            .entries
+            .iter()
+            .flat_map(|entry| &entry.params)
+            .any(|(_, kind)| kind.contains(&|part| *part == Type::Float));
         let mut nearby = (0..if has_floats { 60 } else { 8 }).map(|_| {
             let calls = self.vary(guess, 4);
             Failing::of(&calls, &self.attempt(&calls, fuel / 50))
@@ -235,7 +266,9 @@ impl<'a> Generator<'a> {
             let mut calls = self.fresh(failing.calls.len());
             calls.truncate(failing.calls.len().max(2) - 1);
             calls[0] = failing.calls[0].clone();
-            if let Some(shorter) = Failing::of(&calls, &self.attempt(&calls, fuel)).filter(|found| found.calls.len() < failing.calls.len()) {
+            if let Some(shorter) =
+                Failing::of(&calls, &self.attempt(&calls, fuel)).filter(|found| found.calls.len() < failing.calls.len())
+            {
                 failing = shorter;
             }
         }

@@ -17,8 +17,12 @@ pub(super) fn constant(program: &Program, expr: &ir::Expr) -> Option<Value> {
     match &*expr.kind {
         ExprKind::Const(value) => Some(value.clone()),
         ExprKind::Global(global) => Some(program.globals[*global].clone()),
-        ExprKind::Builtin(ir::Builtin::Neg, args) => Machine::bare(program, 100).binary(BinOp::Sub, &Value::int(0), &constant(program, &args[0])?).ok(),
-        ExprKind::Binary(op, left, right) => Machine::bare(program, 100).binary(*op, &constant(program, left)?, &constant(program, right)?).ok(),
+        ExprKind::Builtin(ir::Builtin::Neg, args) => {
+            Machine::bare(program, 100).binary(BinOp::Sub, &Value::int(0), &constant(program, &args[0])?).ok()
+        }
+        ExprKind::Binary(op, left, right) => {
+            Machine::bare(program, 100).binary(*op, &constant(program, left)?, &constant(program, right)?).ok()
+        }
         _ => None,
     }
 }
@@ -27,7 +31,11 @@ impl Pool {
     pub fn of(task: &Task) -> Pool {
         let mut pool = Pool::default();
         let bodies = task.program.functions.iter().filter_map(|function| function.body.as_deref().map(Node::Block));
-        let clauses = task.entries.iter().flat_map(|entry| entry.requires.iter().chain(&entry.ensures)).map(|property| Node::Expr(&property.clause.expr));
+        let clauses = task
+            .entries
+            .iter()
+            .flat_map(|entry| entry.requires.iter().chain(&entry.ensures))
+            .map(|property| Node::Expr(&property.clause.expr));
         bodies.chain(clauses).for_each(|node| pool.gather(&task.program, node));
         task.program.globals.iter().for_each(|value| pool.add(value, 2));
         pool
@@ -48,8 +56,12 @@ impl Pool {
                 self.ints.push(value.clone());
                 self.floats.extend(Some(int.to_f64().value()).filter(|float| float.is_finite()));
             }
-            Value::Float(float) if float.is_finite() && self.floats.len() < LIMIT && !self.floats.contains(float) => self.floats.push(*float),
-            Value::Str(text) if self.strings.len() < LIMIT && !self.strings.contains(text) => self.strings.push(text.clone()),
+            Value::Float(float) if float.is_finite() && self.floats.len() < LIMIT && !self.floats.contains(float) => {
+                self.floats.push(*float)
+            }
+            Value::Str(text) if self.strings.len() < LIMIT && !self.strings.contains(text) => {
+                self.strings.push(text.clone())
+            }
             _ if depth > 0 => value.parts().iter().take(LIMIT).for_each(|part| self.add(part, depth - 1)),
             _ => {}
         }

@@ -6,8 +6,19 @@ use dashu_int::IBig;
 use fastrand::Rng;
 use ir::{Builtin, Machine, Program, Slot, Type, Value};
 
-const FLOAT_EDGES: [f64; 12] = [0.1, 0.2, 0.3, 1e-9, 1e9, 9007199254740992.0, 1e16, 1e155, 1e308, f64::MAX, f64::MIN_POSITIVE, 5e-324];
-const ALPHABETS: [&str; 9] = ["ab", "abc ", "aAbB ", "0123456789", "abcdefghijklmnopqrstuvwxyz", "aeiouyAEIOUbcdXYZ", "a1 B2.,-_!?", " \t\na", "aé ßİ²中😀\u{a0}"];
+const FLOAT_EDGES: [f64; 12] =
+    [0.1, 0.2, 0.3, 1e-9, 1e9, 9007199254740992.0, 1e16, 1e155, 1e308, f64::MAX, f64::MIN_POSITIVE, 5e-324];
+const ALPHABETS: [&str; 9] = [
+    "ab",
+    "abc ",
+    "aAbB ",
+    "0123456789",
+    "abcdefghijklmnopqrstuvwxyz",
+    "aeiouyAEIOUbcdXYZ",
+    "a1 B2.,-_!?",
+    " \t\na",
+    "aé ßİ²中😀\u{a0}",
+];
 
 /// The bounds on one argument or field.
 #[derive(Clone, Copy)]
@@ -21,7 +32,11 @@ impl Limits {
     const NONE: Limits = Limits { value: Interval::ALL, length: Interval::ALL, element: Interval::ALL };
 
     fn of(bounds: &Bounds, path: &Path) -> Limits {
-        Limits { value: bounds.interval(path, Aspect::Value), length: bounds.interval(path, Aspect::Length), element: bounds.interval(path, Aspect::Element) }
+        Limits {
+            value: bounds.interval(path, Aspect::Value),
+            length: bounds.interval(path, Aspect::Length),
+            element: bounds.interval(path, Aspect::Element),
+        }
     }
 
     fn inner(self) -> Limits {
@@ -46,11 +61,24 @@ pub(super) fn conforms(value: &Value, kind: &Type) -> bool {
     match (value, kind) {
         (_, Type::Union(options)) => options.iter().any(|option| conforms(value, option)),
         (Value::Float(float), Type::Float | Type::Any) => float.is_finite(),
-        (Value::Tuple(items), Type::Tuple(kinds)) => items.len() == kinds.len() && items.iter().zip(kinds).all(|(item, kind)| conforms(item, kind)),
-        (Value::List(_), Type::List(item)) | (Value::Tuple(_), Type::TupleOf(item)) | (Value::Set(_), Type::Set(item)) => value.parts().iter().all(|part| conforms(part, item)),
+        (Value::Tuple(items), Type::Tuple(kinds)) => {
+            items.len() == kinds.len() && items.iter().zip(kinds).all(|(item, kind)| conforms(item, kind))
+        }
+        (Value::List(_), Type::List(item))
+        | (Value::Tuple(_), Type::TupleOf(item))
+        | (Value::Set(_), Type::Set(item)) => value.parts().iter().all(|part| conforms(part, item)),
         (Value::Enum(own, _), Type::Enum(class)) => own == class,
         (Value::Unbound, _) => false,
-        _ => matches!((value, kind), (_, Type::Any) | (Value::None, Type::None) | (Value::Bool(_), Type::Bool) | (Value::Int(_), Type::Int) | (Value::Str(_), Type::Str) | (Value::Dict(_), Type::Dict(..)) | (Value::Object(_), Type::Object(..))),
+        _ => matches!(
+            (value, kind),
+            (_, Type::Any)
+                | (Value::None, Type::None)
+                | (Value::Bool(_), Type::Bool)
+                | (Value::Int(_), Type::Int)
+                | (Value::Str(_), Type::Str)
+                | (Value::Dict(_), Type::Dict(..))
+                | (Value::Object(_), Type::Object(..))
+        ),
     }
 }
 
@@ -68,7 +96,15 @@ impl<'a> Maker<'a> {
 
     pub fn argument(&mut self, kind: &Type, slot: Slot, bounds: &Bounds) -> Value {
         match kind {
-            Type::Object(class, fields) => Value::object(*class, fields.iter().map(|(name, kind)| (name.clone(), self.value(kind, Limits::of(bounds, &(slot, Some(name.clone())))))).collect()),
+            Type::Object(class, fields) => Value::object(
+                *class,
+                fields
+                    .iter()
+                    .map(|(name, kind)| {
+                        (name.clone(), self.value(kind, Limits::of(bounds, &(slot, Some(name.clone())))))
+                    })
+                    .collect(),
+            ),
             _ => self.value(kind, Limits::of(bounds, &(slot, None))),
         }
     }
@@ -89,7 +125,9 @@ impl<'a> Maker<'a> {
             1 | 2 => (self.rng.i64(0..=size + 1) * sign).into(),
             3 => self.rng.i64(0..=size * 2 + 6).into(),
             4 | 6 if let Some(Value::Int(int)) = self.earlier(&Type::Int) => int + nudge,
-            5 | 7 | 8 if let Some(Value::Int(int)) = self.rng.choice(&self.pool.ints) => (int * if self.rng.u8(..6) == 0 { self.rng.i64(2..5) } else { 1 } + nudge) * sign,
+            5 | 7 | 8 if let Some(Value::Int(int)) = self.rng.choice(&self.pool.ints) => {
+                (int * if self.rng.u8(..6) == 0 { self.rng.i64(2..5) } else { 1 } + nudge) * sign
+            }
             9 => ((IBig::ONE << [7, 8, 16, 31, 32, 53, 63, 64, 1024][self.rng.usize(..9)]) + nudge) * sign,
             10 => (self.rng.i64(0..1 << self.rng.clone().u32(1..62)) * sign).into(),
             11 | 12 => (self.rng.i64(0..=size * size + 10) * sign).into(),
@@ -123,12 +161,20 @@ impl<'a> Maker<'a> {
             2 => (self.rng.f64() * 10.0 * size).round() / 10.0 * sign,
             3 => (self.rng.f64() * 1000.0).round() / 1000.0,
             4 if let Some(Value::Float(float)) = self.earlier(&Type::Float) => float,
-            5 | 7 if let Some(float) = self.rng.choice(&self.pool.floats) => float + [0.0, 0.0, 0.0, 0.5, -0.5, 1.0][self.rng.usize(..6)],
+            5 | 7 if let Some(float) = self.rng.choice(&self.pool.floats) => {
+                float + [0.0, 0.0, 0.0, 0.5, -0.5, 1.0][self.rng.usize(..6)]
+            }
             6 if interval.low.is_finite() && self.rng.bool() => low,
             6 if interval.high.is_finite() => high,
             8 => FLOAT_EDGES[self.rng.usize(..FLOAT_EDGES.len())] * sign,
             9 => self.rng.f64() * 10f64.powi(self.rng.i32(-3..10)) * sign,
-            10 if let Some(float) = self.rng.choice(&self.pool.floats) => if self.rng.bool() { float.next_up() } else { float.next_down() },
+            10 if let Some(float) = self.rng.choice(&self.pool.floats) => {
+                if self.rng.bool() {
+                    float.next_up()
+                } else {
+                    float.next_down()
+                }
+            }
             11 if self.one_in(4) => self.rng.f64() * 10f64.powi(self.rng.i32(-320..308)) * sign,
             _ => (self.rng.f64() * 100.0 * size).round() / 100.0 * sign,
         };
@@ -142,7 +188,11 @@ impl<'a> Maker<'a> {
     }
 
     fn length(&mut self, interval: Interval) -> usize {
-        let near_constant = self.rng.choice(&self.pool.ints).and_then(Value::as_i64).map(|int| int.unsigned_abs() as usize + self.rng.usize(..3));
+        let near_constant = self
+            .rng
+            .choice(&self.pool.ints)
+            .and_then(Value::as_i64)
+            .map(|int| int.unsigned_abs() as usize + self.rng.usize(..3));
         let length = match self.rng.u8(..6) {
             0 if let Some(length) = near_constant.filter(|length| *length <= self.size * 12) => length,
             1 => self.size,
@@ -157,7 +207,13 @@ impl<'a> Maker<'a> {
             let own = |maker: &mut Self| maker.rng.choice(&maker.pool.strings).map_or(Vec::new(), |text| text.to_vec());
             self.alphabet = match self.rng.u8(..5) {
                 0 => own(self),
-                1 => self.pool.strings.iter().filter(|text| text.len() <= 4).flat_map(|text| text.iter().copied()).collect(),
+                1 => self
+                    .pool
+                    .strings
+                    .iter()
+                    .filter(|text| text.len() <= 4)
+                    .flat_map(|text| text.iter().copied())
+                    .collect(),
                 2 => [own(self), own(self), vec!['a']].concat(),
                 _ => Vec::new(),
             };
@@ -176,7 +232,8 @@ impl<'a> Maker<'a> {
         };
         match self.rng.u8(..8) {
             0 => return known(self),
-            1 => (0..self.rng.usize(2..=2 + self.size / 3)).for_each(|_| text.extend(if self.rng.bool() { known(self) } else { vec![self.char()] })),
+            1 => (0..self.rng.usize(2..=2 + self.size / 3))
+                .for_each(|_| text.extend(if self.rng.bool() { known(self) } else { vec![self.char()] })),
             _ => text.extend((0..length).map(|_| self.char())),
         }
         if self.one_in(12) {
@@ -187,7 +244,9 @@ impl<'a> Maker<'a> {
 
     fn items(&mut self, kind: &Type, limits: Limits) -> Vec<Value> {
         let (length, size) = (self.length(limits.length), self.size);
-        if kind.contains(&|part| matches!(part, Type::List(_) | Type::Set(_) | Type::Dict(..) | Type::TupleOf(_) | Type::Str | Type::Any)) {
+        if kind.contains(&|part| {
+            matches!(part, Type::List(_) | Type::Set(_) | Type::Dict(..) | Type::TupleOf(_) | Type::Str | Type::Any)
+        }) {
             self.size = size.min(2 + size / 16 + self.rng.usize(..3));
         }
         let (first, style) = (self.value(kind, limits.inner()), self.rng.u8(..10));
@@ -196,7 +255,13 @@ impl<'a> Maker<'a> {
                 (Value::Int(start), 0) if limits.element.high.is_infinite() => Value::Int(start + index),
                 (_, 1) if !self.one_in(8) => first.snapshot(),
                 // Rows of one length make a matrix.
-                (Value::List(row), 2..=5) => self.value(kind, Limits { length: Interval { low: row.borrow().len() as f64, high: row.borrow().len() as f64 }, ..Limits::NONE }),
+                (Value::List(row), 2..=5) => self.value(
+                    kind,
+                    Limits {
+                        length: Interval { low: row.borrow().len() as f64, high: row.borrow().len() as f64 },
+                        ..Limits::NONE
+                    },
+                ),
                 _ => self.value(kind, limits.inner()),
             })
             .collect();
@@ -210,12 +275,23 @@ impl<'a> Maker<'a> {
     }
 
     fn sorted(&self, items: Vec<Value>, reverse: bool) -> Vec<Value> {
-        Machine::bare(self.program, 100_000).builtin(Builtin::Sorted, &[Value::list(items.clone()), Value::None, Value::Bool(reverse)]).map_or(items, |sorted| sorted.parts())
+        Machine::bare(self.program, 100_000)
+            .builtin(Builtin::Sorted, &[Value::list(items.clone()), Value::None, Value::Bool(reverse)])
+            .map_or(items, |sorted| sorted.parts())
     }
 
     /// A type for a value that may be anything. A key must be hashable.
     fn any_type(&mut self, is_key: bool) -> Type {
-        let kinds = [Type::Int, Type::Str, Type::Int, Type::Float, Type::Bool, Type::None, Type::List(Box::new(Type::Int)), Type::Dict(Box::new(Type::Str), Box::new(Type::Int))];
+        let kinds = [
+            Type::Int,
+            Type::Str,
+            Type::Int,
+            Type::Float,
+            Type::Bool,
+            Type::None,
+            Type::List(Box::new(Type::Int)),
+            Type::Dict(Box::new(Type::Str), Box::new(Type::Int)),
+        ];
         kinds[self.rng.usize(..if is_key { 2 } else { kinds.len() })].clone()
     }
 
@@ -235,9 +311,17 @@ impl<'a> Maker<'a> {
             Type::List(item) => Value::list(self.items(item, limits)),
             Type::TupleOf(item) => Value::Tuple(self.items(item, limits).into()),
             Type::Set(key) => Value::set(self.keys(key, limits)),
-            Type::Dict(key, value) => Value::dict(self.keys(key, limits).into_iter().map(|key| (key, self.value(value, Limits::NONE))).collect::<Vec<_>>()),
+            Type::Dict(key, value) => Value::dict(
+                self.keys(key, limits)
+                    .into_iter()
+                    .map(|key| (key, self.value(value, Limits::NONE)))
+                    .collect::<Vec<_>>(),
+            ),
             Type::Tuple(parts) => Value::Tuple(parts.iter().map(|part| self.value(part, Limits::NONE)).collect()),
-            Type::Object(class, fields) => Value::object(*class, fields.iter().map(|(name, kind)| (name.clone(), self.value(kind, Limits::NONE))).collect()),
+            Type::Object(class, fields) => Value::object(
+                *class,
+                fields.iter().map(|(name, kind)| (name.clone(), self.value(kind, Limits::NONE))).collect(),
+            ),
             Type::Union(options) => {
                 let option = &options[self.rng.usize(..options.len())];
                 self.value(option, limits)
@@ -254,11 +338,29 @@ impl<'a> Maker<'a> {
     }
 
     /// An argument, changed. `clause` is a precondition that it is to meet.
-    pub fn changed(&mut self, value: &Value, kind: &Type, slot: Slot, bounds: &Bounds, clause: Option<&Mentions>) -> Value {
-        let Type::Object(_, fields) = kind else { return self.toward(value, kind, Limits::of(bounds, &(slot, None)), clause) };
-        let named = (0..fields.len()).filter(|index| clause.is_none_or(|clause| clause.fields.is_empty() || clause.fields.contains(&fields[*index].0)));
-        let (Some(index), mut parts) = (self.rng.choice(named.collect::<Vec<_>>()), value.parts()) else { return value.clone() };
-        parts[index] = self.toward(&parts[index], &fields[index].1, Limits::of(bounds, &(slot, Some(fields[index].0.clone()))), clause);
+    pub fn changed(
+        &mut self,
+        value: &Value,
+        kind: &Type,
+        slot: Slot,
+        bounds: &Bounds,
+        clause: Option<&Mentions>,
+    ) -> Value {
+        let Type::Object(_, fields) = kind else {
+            return self.toward(value, kind, Limits::of(bounds, &(slot, None)), clause);
+        };
+        let named = (0..fields.len()).filter(|index| {
+            clause.is_none_or(|clause| clause.fields.is_empty() || clause.fields.contains(&fields[*index].0))
+        });
+        let (Some(index), mut parts) = (self.rng.choice(named.collect::<Vec<_>>()), value.parts()) else {
+            return value.clone();
+        };
+        parts[index] = self.toward(
+            &parts[index],
+            &fields[index].1,
+            Limits::of(bounds, &(slot, Some(fields[index].0.clone()))),
+            clause,
+        );
         value.with_parts(parts)
     }
 
@@ -266,13 +368,35 @@ impl<'a> Maker<'a> {
     fn toward(&mut self, value: &Value, kind: &Type, limits: Limits, clause: Option<&Mentions>) -> Value {
         let Some(constants) = clause.map(|clause| &clause.constants) else { return self.mutate(value, kind, limits) };
         let letters: Vec<char> = constants.strings.iter().flat_map(|text| text.iter().copied()).collect();
-        self.alphabet = if let [low, high] = letters[..] && low.is_alphanumeric() && self.rng.bool() { (low..=high).collect() } else if self.one_in(3) { Vec::new() } else { letters };
-        let own = |maker: &mut Self| maker.rng.choice(&constants.strings).map(|text| Value::Str(text.clone())).or_else(|| maker.rng.choice(&constants.ints).cloned());
+        self.alphabet = if let [low, high] = letters[..]
+            && low.is_alphanumeric()
+            && self.rng.bool()
+        {
+            (low..=high).collect()
+        } else if self.one_in(3) {
+            Vec::new()
+        } else {
+            letters
+        };
+        let own = |maker: &mut Self| {
+            maker
+                .rng
+                .choice(&constants.strings)
+                .map(|text| Value::Str(text.clone()))
+                .or_else(|| maker.rng.choice(&constants.ints).cloned())
+        };
         match (value, self.rng.u8(..6)) {
-            (Value::List(_) | Value::Tuple(_), 0 | 1) if !matches!(kind, Type::Tuple(_)) => value.with_parts(self.sorted(value.parts(), self.rng.clone().u8(..4) == 0)),
-            (Value::List(_), 2) if !value.parts().iter().any(Value::is_mutable) => value.with_parts(Value::set(value.parts()).parts()),
+            (Value::List(_) | Value::Tuple(_), 0 | 1) if !matches!(kind, Type::Tuple(_)) => {
+                value.with_parts(self.sorted(value.parts(), self.rng.clone().u8(..4) == 0))
+            }
+            (Value::List(_), 2) if !value.parts().iter().any(Value::is_mutable) => {
+                value.with_parts(Value::set(value.parts()).parts())
+            }
             (Value::List(_), 3) => {
-                let parts = value.parts().into_iter().map(|part| own(self).filter(|new| new.type_name() == part.type_name()).unwrap_or(part));
+                let parts = value
+                    .parts()
+                    .into_iter()
+                    .map(|part| own(self).filter(|new| new.type_name() == part.type_name()).unwrap_or(part));
                 value.with_parts(parts.collect())
             }
             (_, 0 | 1) if let Some(constant) = own(self).filter(|constant| conforms(constant, kind)) => constant,
@@ -301,21 +425,40 @@ impl<'a> Maker<'a> {
         let mut parts = value.parts();
         match (value, kind) {
             _ if self.one_in(6) || !conforms(value, kind) => self.value(kind, limits),
-            (_, Type::Union(options)) if let Some(option) = options.iter().find(|option| conforms(value, option)) => self.mutate(value, option, limits),
-            (Value::Int(int), _) => Value::Int([int + 1, int - 1, int * 2, int / 2, -int, int + self.rng.i64(-10..=10)][self.rng.usize(..6)].clone()),
+            (_, Type::Union(options)) if let Some(option) = options.iter().find(|option| conforms(value, option)) => {
+                self.mutate(value, option, limits)
+            }
+            (Value::Int(int), _) => Value::Int(
+                [int + 1, int - 1, int * 2, int / 2, -int, int + self.rng.i64(-10..=10)][self.rng.usize(..6)].clone(),
+            ),
             (Value::Float(float), _) => {
-                let options = [float.next_up(), float.next_down(), float * (1.0 + (self.rng.f64() - 0.5) * 1e-3), float + 0.1, float - 1.0, (float * 100.0).round() / 100.0, float * self.rng.f64()];
-                Value::Float(Some(options[self.rng.usize(..options.len())]).filter(|float| float.is_finite()).unwrap_or(*float))
+                let options = [
+                    float.next_up(),
+                    float.next_down(),
+                    float * (1.0 + (self.rng.f64() - 0.5) * 1e-3),
+                    float + 0.1,
+                    float - 1.0,
+                    (float * 100.0).round() / 100.0,
+                    float * self.rng.f64(),
+                ];
+                Value::Float(
+                    Some(options[self.rng.usize(..options.len())]).filter(|float| float.is_finite()).unwrap_or(*float),
+                )
             }
             (Value::Str(text), _) if !text.is_empty() => {
-                let (mut text, new) = (text.to_vec(), if self.rng.bool() { self.char() } else { text[self.rng.usize(..text.len())] });
+                let (mut text, new) =
+                    (text.to_vec(), if self.rng.bool() { self.char() } else { text[self.rng.usize(..text.len())] });
                 self.rearrange(&mut text, new);
                 Value::Str(text.into())
             }
             (_, Type::List(item) | Type::TupleOf(item)) if !parts.is_empty() => {
                 let at = self.rng.usize(..parts.len());
                 let new = self.mutate(&parts[at], item, limits.inner());
-                if self.one_in(3) { parts[at] = new } else { self.rearrange(&mut parts, new) }
+                if self.one_in(3) {
+                    parts[at] = new
+                } else {
+                    self.rearrange(&mut parts, new)
+                }
                 value.with_parts(parts)
             }
             (_, Type::Tuple(kinds)) if !parts.is_empty() => {

@@ -16,6 +16,13 @@ pub fn annotated(lowered: &Lowered) -> Plan {
 }
 
 /// Offers plans to `attempt`, the likeliest first, until it accepts one.
-pub fn propose(lowered: &Lowered, _: &Encoding, _: &[Vec<Call>], _: &[String], _: Prover, attempt: &mut dyn FnMut(Plan) -> Result<bool, SolverError>) -> Result<(), SolverError> {
+pub fn propose(
+    lowered: &Lowered,
+    _: &Encoding,
+    _: &[Vec<Call>],
+    _: &[String],
+    _: Prover,
+    attempt: &mut dyn FnMut(Plan) -> Result<bool, SolverError>,
+) -> Result<(), SolverError> {
     attempt(annotated(lowered)).map(drop)
 }

@@ -1,7 +1,7 @@
 //! A failing input, as JSON and as Python source.
 
-use ir::{Call, Program, Run, Task, Type, Value};
 use indexmap::IndexMap;
+use ir::{Call, Program, Run, Task, Type, Value};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 use tsify::Tsify;
@@ -62,12 +62,22 @@ fn json_to_depth(value: &Value, program: &Program, depth: u32) -> Json {
     match value {
         Value::None | Value::Unbound => Json::Null,
         Value::Bool(flag) => (*flag).into(),
-        Value::Int(_) if let Some(int) = value.as_i64().filter(|int| (-SAFE_INTEGER..=SAFE_INTEGER).contains(int)) => int.into(),
+        Value::Int(_) if let Some(int) = value.as_i64().filter(|int| (-SAFE_INTEGER..=SAFE_INTEGER).contains(int)) => {
+            int.into()
+        }
         Value::Float(float) if float.is_finite() => (*float).into(),
         Value::Str(text) => text.iter().collect::<String>().into(),
         Value::Tuple(_) | Value::List(_) | Value::Set(_) if depth > 0 => value.parts().iter().map(inner).collect(),
-        Value::Dict(_) if depth > 0 => Json::Object(value.parts().chunks(2).map(|pair| (pair[0].as_string().unwrap_or_else(|| pair[0].repr(program)), inner(&pair[1]))).collect()),
-        Value::Object(object) if depth > 0 => Json::Object(object.borrow().fields.iter().map(|(name, field)| (name.to_string(), inner(field))).collect()),
+        Value::Dict(_) if depth > 0 => Json::Object(
+            value
+                .parts()
+                .chunks(2)
+                .map(|pair| (pair[0].as_string().unwrap_or_else(|| pair[0].repr(program)), inner(&pair[1])))
+                .collect(),
+        ),
+        Value::Object(object) if depth > 0 => {
+            Json::Object(object.borrow().fields.iter().map(|(name, field)| (name.to_string(), inner(field))).collect())
+        }
         _ => value.repr(program).into(),
     }
 }
@@ -75,8 +85,16 @@ fn json_to_depth(value: &Value, program: &Program, depth: u32) -> Json {
 fn step(task: &Task, call: &Call) -> Step {
     let (program, entry) = (&task.program, &task.entries[call.entry]);
     let (function, class) = (&program.functions[entry.function], &program.classes[task.class.unwrap_or(0)]);
-    let inputs: IndexMap<String, String> = entry.inputs(task).iter().zip(&call.args).map(|((name, _), value)| (name.to_string(), value.repr(program))).collect();
-    let args = function.params[1..].iter().zip(inputs.values()).map(|(param, value)| if param.by_keyword { format!("{}={value}", param.name) } else { value.clone() });
+    let inputs: IndexMap<String, String> = entry
+        .inputs(task)
+        .iter()
+        .zip(&call.args)
+        .map(|((name, _), value)| (name.to_string(), value.repr(program)))
+        .collect();
+    let args = function.params[1..]
+        .iter()
+        .zip(inputs.values())
+        .map(|(param, value)| if param.by_keyword { format!("{}={value}", param.name) } else { value.clone() });
     let args = args.collect::<Vec<_>>().join(", ");
     let source = match class.attribute(&function.name) {
         _ if call.entry == 0 => format!("obj = {}({args})", class.name),
@@ -90,12 +108,22 @@ impl Counterexample {
     /// `run` is the run of `calls`.
     pub fn new(task: &Task, calls: &[Call], run: &Run) -> Counterexample {
         let (program, entry) = (&task.program, &task.entries[calls[run.call].entry]);
-        let mut example = Counterexample { calls: calls.iter().filter(|_| task.class.is_some()).map(|call| step(task, call)).collect(), ..Counterexample::default() };
+        let mut example = Counterexample {
+            calls: calls.iter().filter(|_| task.class.is_some()).map(|call| step(task, call)).collect(),
+            ..Counterexample::default()
+        };
         for (index, (name, kind)) in entry.params.iter().enumerate() {
             let (before, after) = (&run.before[index], &run.after[index]);
             match (kind, before, to_json(before, program), to_json(after, program)) {
-                (Type::Object(..), Value::Object(object), Json::Object(pre), Json::Object(post)) if index == 0 && (&**name == "self" || task.class.is_some()) => {
-                    example.literals.state = object.borrow().fields.iter().map(|(name, value)| (name.to_string(), value.repr(program))).collect();
+                (Type::Object(..), Value::Object(object), Json::Object(pre), Json::Object(post))
+                    if index == 0 && (&**name == "self" || task.class.is_some()) =>
+                {
+                    example.literals.state = object
+                        .borrow()
+                        .fields
+                        .iter()
+                        .map(|(name, value)| (name.to_string(), value.repr(program)))
+                        .collect();
                     (example.pre_state, example.post_state) = (pre, post);
                 }
                 (.., json, _) => {
@@ -105,7 +133,9 @@ impl Counterexample {
             }
         }
         match &run.result {
-            Some(Ok(value)) => (example.output, example.output_literal) = (to_json(value, program), Some(value.repr(program))),
+            Some(Ok(value)) => {
+                (example.output, example.output_literal) = (to_json(value, program), Some(value.repr(program)))
+            }
             Some(Err(exception)) => example.exception = Some(program.exceptions.name(*exception).into()),
             None => {}
         }

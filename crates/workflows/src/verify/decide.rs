@@ -13,7 +13,11 @@ const fn effort(depth: u32, floats: Floats, rlimit: u32) -> smt::Effort {
 }
 
 /// For a proof: rounding by order alone, then with its error, each with deeper instantiation.
-pub const EFFORTS: [smt::Effort; 3] = [effort(2, Floats::Monotone, 400_000), effort(3, Floats::Bounded, 1_500_000), effort(4, Floats::Bounded, 1_500_000)];
+pub const EFFORTS: [smt::Effort; 3] = [
+    effort(2, Floats::Monotone, 400_000),
+    effort(3, Floats::Bounded, 1_500_000),
+    effort(4, Floats::Bounded, 1_500_000),
+];
 const EXACT: [smt::Effort; 1] = [effort(2, Floats::Exact, 12_000_000)];
 /// Iterations and lengths for the bounded search.
 const BOUNDS: [(usize, usize); 4] = [(2, 2), (5, 5), (10, 9), (22, 18)];
@@ -56,7 +60,8 @@ type Step = Result<(), SolverError>;
 
 /// `hints` are guessed loop invariants, in Python.
 pub fn decide(lowered: &Lowered, hints: &[String], host: Host) -> Result<Decision, SolverError> {
-    let mut decider = Decider { lowered, host, generator: Generator::new(&lowered.task), decision: None, doubt: Doubt::default() };
+    let mut decider =
+        Decider { lowered, host, generator: Generator::new(&lowered.task), decision: None, doubt: Doubt::default() };
     match decider.run(hints) {
         Err(SolverError::NotLoaded) => return Err(SolverError::NotLoaded),
         Err(SolverError::Failed(message)) => decider.doubt.solver_error = Some(message),
@@ -69,7 +74,12 @@ pub fn decide(lowered: &Lowered, hints: &[String], host: Host) -> Result<Decisio
     Ok(match decider.decision.take() {
         Some(Decision::Refuted(failing)) => Decision::Refuted(decider.simplify(failing)),
         Some(decision) => decision,
-        None => Decision::Open(Box::new(Doubt { obstacle: decider.generator.obstacle, passed: decider.generator.passed, is_out_of_time: !host.has_time(), ..decider.doubt })),
+        None => Decision::Open(Box::new(Doubt {
+            obstacle: decider.generator.obstacle,
+            passed: decider.generator.passed,
+            is_out_of_time: !host.has_time(),
+            ..decider.doubt
+        })),
     })
 }
 
@@ -95,7 +105,11 @@ impl<'a> Decider<'a> {
         let plain = encode(self.task(), &Plan::default());
         let is_straight = plain.loops.is_empty() && plain.recursive.is_empty() && self.task().class.is_none();
         // A solver that has yet to load costs more than many runs.
-        if !is_straight || !plain.obligations.is_empty() && (!self.host.solver.is_loaded() || plain.obligations.iter().any(|obligation| obligation.fails.has_quantifiers())) {
+        if !is_straight
+            || !plain.obligations.is_empty()
+                && (!self.host.solver.is_loaded()
+                    || plain.obligations.iter().any(|obligation| obligation.fails.has_quantifiers()))
+        {
             self.search(Effort::MEDIUM);
         }
         self.meet_preconditions(&plain)?;
@@ -141,7 +155,11 @@ impl<'a> Decider<'a> {
     }
 
     fn unmet(&self) -> Option<usize> {
-        self.task().entries.iter().zip(&self.generator.admitted).position(|(entry, is_admitted)| !is_admitted && !entry.requires.is_empty())
+        self.task()
+            .entries
+            .iter()
+            .zip(&self.generator.admitted)
+            .position(|(entry, is_admitted)| !is_admitted && !entry.requires.is_empty())
     }
 
     /// A proof says nothing unless some input meets the precondition. The solver finds those that search misses.
@@ -151,10 +169,19 @@ impl<'a> Decider<'a> {
         }
         for length in [None, Some(3), Some(18)] {
             let Some(entry) = self.unmet().filter(|_| self.is_open()) else { break };
-            let bounded = (length.is_some() || entry > 0).then(|| encode(self.task(), &Plan { length, loops: Loops::Unroll(length.unwrap_or(1).min(6)), ..Plan::default() }));
+            let bounded = (length.is_some() || entry > 0).then(|| {
+                encode(
+                    self.task(),
+                    &Plan { length, loops: Loops::Unroll(length.unwrap_or(1).min(6)), ..Plan::default() },
+                )
+            });
             let encoding = bounded.as_ref().unwrap_or(plain);
-            let inspect = |decider: &mut Self, model: &mut smt::Model| decider.replay(&encoding.witness(model)) || decider.generator.admitted[entry];
-            let is_impossible = Self::with_prover(self.host, self.task(), &EFFORTS, |prover| prover.refutes(encoding.admits(entry), &mut |model| inspect(self, model)))?;
+            let inspect = |decider: &mut Self, model: &mut smt::Model| {
+                decider.replay(&encoding.witness(model)) || decider.generator.admitted[entry]
+            };
+            let is_impossible = Self::with_prover(self.host, self.task(), &EFFORTS, |prover| {
+                prover.refutes(encoding.admits(entry), &mut |model| inspect(self, model))
+            })?;
             if is_impossible && bounded.is_none() && plain.is_precondition_exact {
                 self.decision = Some(Decision::Vacuous(entry));
             }
@@ -168,13 +195,19 @@ impl<'a> Decider<'a> {
         }
         self.doubt.unmet = self.unmet();
         if self.decision.is_none() {
-            self.decision = Some(if self.doubt.unmet.is_none() { Decision::Proved(proof, plan) } else { Decision::Open(Box::new(std::mem::take(&mut self.doubt))) });
+            self.decision = Some(if self.doubt.unmet.is_none() {
+                Decision::Proved(proof, plan)
+            } else {
+                Decision::Open(Box::new(std::mem::take(&mut self.doubt)))
+            });
         }
     }
 
     fn prove(&mut self, plan: Plan, efforts: &[smt::Effort]) -> Step {
         if self.is_open() {
-            match Self::with_prover(self.host, self.task(), efforts, |prover| prover.prove(&plan, &mut |guess| self.replay(guess)))? {
+            match Self::with_prover(self.host, self.task(), efforts, |prover| {
+                prover.prove(&plan, &mut |guess| self.replay(guess))
+            })? {
                 Verdict::Proved(proof) => self.accept(proof, plan),
                 Verdict::Open(open) if plan.loops == Loops::Cut => self.doubt.open = Some((open, plan)),
                 Verdict::Open(_) => {}
@@ -188,9 +221,12 @@ impl<'a> Decider<'a> {
             return Ok(());
         }
         // Some of the time is kept for finding a counterexample.
-        let (host, corpus) = (self.host.within((self.host.deadline - (self.host.now)()) * 0.6), self.generator.corpus.clone());
+        let (host, corpus) =
+            (self.host.within((self.host.deadline - (self.host.now)()) * 0.6), self.generator.corpus.clone());
         Self::with_prover(host, self.task(), &EFFORTS, |prover| {
-            search::plans::propose(self.lowered, plain, &corpus, hints, prover, &mut |plan| self.prove(plan, &EFFORTS).map(|()| !self.is_open()))
+            search::plans::propose(self.lowered, plain, &corpus, hints, prover, &mut |plan| {
+                self.prove(plan, &EFFORTS).map(|()| !self.is_open())
+            })
         })
     }
 
@@ -204,19 +240,35 @@ impl<'a> Decider<'a> {
 
     /// Looks for a counterexample among short runs, and proves the task if no run is longer.
     fn unroll(&mut self, is_straight: bool) -> Step {
-        let has_lengths = self.task().entries.iter().flat_map(|entry| &entry.params).any(|(_, kind)| kind.contains(&ir::Type::has_length));
+        let has_lengths = self
+            .task()
+            .entries
+            .iter()
+            .flat_map(|entry| &entry.params)
+            .any(|(_, kind)| kind.contains(&ir::Type::has_length));
         for (iterations, length) in BOUNDS.into_iter().chain([(UNROLL_LIMIT / 2, 0), (UNROLL_LIMIT, 0)]) {
             if !self.is_open() || is_straight && (!has_lengths || length == 0) {
                 break;
             }
             let loops = Loops::Unroll(iterations);
-            let bounded = encode(self.task(), &Plan { loops, length: (has_lengths && length > 0).then_some(length), ..Plan::default() });
-            let (limits, claims): (Vec<&Obligation>, Vec<_>) = bounded.obligations.iter().partition(|obligation| matches!(obligation.goal, Goal::Unwinds | Goal::Modelled(_)));
-            let [limits, claims] = [limits, claims].map(|obligations| smt::any(obligations.iter().map(|obligation| obligation.fails)));
+            let bounded = encode(
+                self.task(),
+                &Plan { loops, length: (has_lengths && length > 0).then_some(length), ..Plan::default() },
+            );
+            let (limits, claims): (Vec<&Obligation>, Vec<_>) = bounded
+                .obligations
+                .iter()
+                .partition(|obligation| matches!(obligation.goal, Goal::Unwinds | Goal::Modelled(_)));
+            let [limits, claims] =
+                [limits, claims].map(|obligations| smt::any(obligations.iter().map(|obligation| obligation.fails)));
             let (is_safe, is_complete) = Self::with_prover(self.host, self.task(), &EFFORTS[1..2], |prover| {
                 // The longest bounds are only for loops that are known to end within them.
                 let is_complete = !is_straight && prover.refutes(limits, &mut |_| true)?;
-                Ok(((length > 0 || is_complete) && prover.refutes(claims, &mut |model| self.replay(&bounded.witness(model)))?, is_complete))
+                Ok((
+                    (length > 0 || is_complete)
+                        && prover.refutes(claims, &mut |model| self.replay(&bounded.witness(model)))?,
+                    is_complete,
+                ))
             })?;
             if is_safe && is_complete {
                 self.prove(Plan { loops, ..Plan::default() }, &EFFORTS[..2])?;

@@ -53,26 +53,43 @@ pub fn verify(request: Request, host: Host) -> Result<VerifyResult, SolverError>
 }
 
 fn counterexample(lowered: &Lowered, failing: &Failing) -> Counterexample {
-    Counterexample::new(&lowered.task, &failing.calls, &Runner { task: &lowered.task, fuel: u64::MAX }.run(&failing.calls))
+    Counterexample::new(
+        &lowered.task,
+        &failing.calls,
+        &Runner { task: &lowered.task, fuel: u64::MAX }.run(&failing.calls),
+    )
 }
 
 pub fn report(lowered: &Lowered, spec: &Spec, decision: Decision) -> VerifyResult {
     let task = &lowered.task;
-    let mut result = VerifyResult { function: Some(lowered.subject.clone()), assumptions: explain::assumptions(lowered, spec), ..VerifyResult::new(VerifyStatus::Unknown, Vec::new()) };
+    let mut result = VerifyResult {
+        function: Some(lowered.subject.clone()),
+        assumptions: explain::assumptions(lowered, spec),
+        ..VerifyResult::new(VerifyStatus::Unknown, Vec::new())
+    };
     match decision {
-        Decision::Proved(_, plan) => (result.status, result.loops) = (VerifyStatus::Verified, explain::invariants(task, &plan)),
-        Decision::Vacuous(entry) => (result.status, result.diagnostics) = (VerifyStatus::EncodingError, vec![explain::vacuous(task, &task.entries[entry])]),
+        Decision::Proved(_, plan) => {
+            (result.status, result.loops) = (VerifyStatus::Verified, explain::invariants(task, &plan))
+        }
+        Decision::Vacuous(entry) => {
+            (result.status, result.diagnostics) =
+                (VerifyStatus::EncodingError, vec![explain::vacuous(task, &task.entries[entry])])
+        }
         Decision::Refuted(failing) => {
             let (violated, diagnostic) = explain::failure(task, spec, &failing);
             (result.status, result.diagnostics) = (VerifyStatus::Counterexample, vec![diagnostic]);
-            (result.property_violated, result.counterexample) = (Some(violated), Some(counterexample(lowered, &failing)));
+            (result.property_violated, result.counterexample) =
+                (Some(violated), Some(counterexample(lowered, &failing)));
         }
         Decision::Open(doubt) => {
             result.diagnostics = explain::doubt(task, &doubt);
             result.loops = doubt.open.map_or(Vec::new(), |(_, plan)| explain::invariants(task, &plan));
         }
     }
-    let warnings = lowered.warnings.iter().map(|warning| Diagnostic { severity: Severity::Warning, ..Diagnostic::of_error(warning.clone(), &task.program.sources) });
+    let warnings = lowered.warnings.iter().map(|warning| Diagnostic {
+        severity: Severity::Warning,
+        ..Diagnostic::of_error(warning.clone(), &task.program.sources)
+    });
     result.diagnostics.extend(warnings);
     for own in task.entries.iter().flat_map(|entry| &entry.ensures) {
         let property = explain::property(own, spec);
@@ -88,7 +105,12 @@ pub fn report(lowered: &Lowered, spec: &Spec, decision: Decision) -> VerifyResul
 }
 
 /// Decides each open property on its own, for the calls that return.
-fn decide_each(lowered: &mut Lowered, hints: &[String], result: &mut VerifyResult, host: Host) -> Result<(), SolverError> {
+fn decide_each(
+    lowered: &mut Lowered,
+    hints: &[String],
+    result: &mut VerifyResult,
+    host: Host,
+) -> Result<(), SolverError> {
     let promised: Vec<Vec<ir::Property>> = lowered.task.entries.iter().map(|entry| entry.ensures.clone()).collect();
     let mut left = result.properties.len() as f64;
     for outcome in result.properties.iter_mut().filter(|_| result.status != VerifyStatus::EncodingError) {
@@ -100,14 +122,22 @@ fn decide_each(lowered: &mut Lowered, hints: &[String], result: &mut VerifyResul
         }
         for (entry, promised) in lowered.task.entries.iter_mut().zip(&promised) {
             // After a crash, which is reported already, nothing is promised.
-            let survives = |own: &ir::Property| own.survives_exceptions && result.counterexample.as_ref().is_none_or(|example| example.exception.is_none());
-            entry.ensures = promised.iter().filter(|own| own.name == outcome.property.name).map(|own| ir::Property { survives_exceptions: survives(own), ..own.clone() }).collect();
+            let survives = |own: &ir::Property| {
+                own.survives_exceptions
+                    && result.counterexample.as_ref().is_none_or(|example| example.exception.is_none())
+            };
+            entry.ensures = promised
+                .iter()
+                .filter(|own| own.name == outcome.property.name)
+                .map(|own| ir::Property { survives_exceptions: survives(own), ..own.clone() })
+                .collect();
             entry.raises = vec![Exception::ANY];
         }
         match decide(lowered, hints, share)? {
             Decision::Proved(..) => outcome.status = PropertyStatus::Proved,
             Decision::Refuted(failing) if matches!(failing.failure.cause, ir::Cause::Property(..)) => {
-                (outcome.status, outcome.counterexample) = (PropertyStatus::Broken, Some(counterexample(lowered, &failing)));
+                (outcome.status, outcome.counterexample) =
+                    (PropertyStatus::Broken, Some(counterexample(lowered, &failing)));
             }
             _ => {}
         }
@@ -118,15 +148,21 @@ fn decide_each(lowered: &mut Lowered, hints: &[String], result: &mut VerifyResul
 /// The obligations as one SMT-LIB script: `unsat` means that the contract holds. Loops are cut at the invariants
 /// that comments give.
 pub fn encode_method(request: Request) -> Result<String, JobError> {
-    let refuse = |refusal: Box<VerifyResult>| JobError::Failed(refusal.diagnostics.iter().map(|diagnostic| diagnostic.render("code", false)).collect());
+    let refuse = |refusal: Box<VerifyResult>| {
+        JobError::Failed(refusal.diagnostics.iter().map(|diagnostic| diagnostic.render("code", false)).collect())
+    };
     let (lowered, _) = prepare(&request.code, request.spec).map_err(refuse)?;
     let (task, encoding) = (&lowered.task, prover::encode(&lowered.task, &search::plans::annotated(&lowered)));
     let mut names = encoding.names(task);
     for obligation in &encoding.obligations {
         let source = task.program.sources.get(obligation.span.source as usize).filter(|_| obligation.span.source > 0);
-        let place = source.map_or_else(|| format!("line {}", task.program.line(obligation.span)), |source| source.name.replace(char::is_control, " "));
+        let place = source.map_or_else(
+            || format!("line {}", task.program.line(obligation.span)),
+            |source| source.name.replace(char::is_control, " "),
+        );
         names.push((format!("a failure at {place}"), obligation.fails));
     }
-    let script = smt::script(smt::any(encoding.obligations.iter().map(|obligation| obligation.fails)), EFFORTS[1], &names);
+    let script =
+        smt::script(smt::any(encoding.obligations.iter().map(|obligation| obligation.fails)), EFFORTS[1], &names);
     Ok(format!("; `unsat` means that {} meets its contract.\n{script}", lowered.subject))
 }

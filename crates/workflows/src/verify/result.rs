@@ -71,20 +71,37 @@ pub struct VerifyResult {
 impl VerifyResult {
     pub fn new(status: VerifyStatus, diagnostics: Vec<Diagnostic>) -> VerifyResult {
         let (properties, loops, assumptions) = (Vec::new(), Vec::new(), Vec::new());
-        VerifyResult { status, function: None, property_violated: None, counterexample: None, properties, loops, assumptions, diagnostics, time_ms: 0.0 }
+        VerifyResult {
+            status,
+            function: None,
+            property_violated: None,
+            counterexample: None,
+            properties,
+            loops,
+            assumptions,
+            diagnostics,
+            time_ms: 0.0,
+        }
     }
 
     pub fn refused(error: python::Error, sources: &[ir::Source]) -> VerifyResult {
-        let status = if error.kind == python::ErrorKind::Syntax { VerifyStatus::ParseError } else { VerifyStatus::EncodingError };
+        let status = if error.kind == python::ErrorKind::Syntax {
+            VerifyStatus::ParseError
+        } else {
+            VerifyStatus::EncodingError
+        };
         VerifyResult::new(status, vec![Diagnostic::of_error(error, sources)])
     }
 
     pub fn interrupted(interruption: &Interruption) -> VerifyResult {
         let warning = |code, message: &str| Diagnostic::new(Severity::Warning, code, message);
         let diagnostic = match interruption {
-            Interruption::Timeout => warning("timeout", "the time limit was reached").help("raise `timeoutMs`, or bound the inputs in `requires`"),
+            Interruption::Timeout => warning("timeout", "the time limit was reached")
+                .help("raise `timeoutMs`, or bound the inputs in `requires`"),
             Interruption::Aborted => warning("aborted", "the check was cancelled"),
-            Interruption::Crashed { message } => warning("crash", &format!("the checker stopped: {message}")).help("the next call starts afresh"),
+            Interruption::Crashed { message } => {
+                warning("crash", &format!("the checker stopped: {message}")).help("the next call starts afresh")
+            }
         };
         VerifyResult::new(VerifyStatus::Unknown, vec![diagnostic])
     }

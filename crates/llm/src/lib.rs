@@ -1,0 +1,5 @@
+//! Clients for LLM providers.
+
+mod model;
+
+pub use model::{LlmError, Message, Model, Reply, Role, Usage};

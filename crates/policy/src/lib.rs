@@ -1,0 +1,1 @@
+//! Compliance policies: the rule language, exact checks and analyses.

@@ -1,0 +1,1 @@
+//! Where a fault lies, and small edits that may mend it.

@@ -1,0 +1,8 @@
+//! Every contracted function of a file or a folder.
+
+use crate::host::Host;
+use crate::jobs::JobError;
+
+pub(crate) fn job(kind: &str, _input: &str, _host: Host) -> Result<String, JobError> {
+    Err(JobError::unknown(kind))
+}

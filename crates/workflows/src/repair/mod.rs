@@ -1,0 +1,8 @@
+//! Feedback on a counterexample, and repair without an LLM.
+
+use crate::host::Host;
+use crate::jobs::JobError;
+
+pub(crate) fn job(kind: &str, _input: &str, _host: Host) -> Result<String, JobError> {
+    Err(JobError::unknown(kind))
+}
