@@ -3,8 +3,9 @@
 use crate::convert::{from_js, message, to_js};
 use futures::future::LocalBoxFuture;
 use futures::{FutureExt, StreamExt};
-use llm::{LlmError, Message, Model, Reply};
+use llm::{Call, LlmError, Message, Model, Reply, Settings};
 use wasm_bindgen::prelude::*;
+use web_sys::AbortSignal;
 
 #[wasm_bindgen(typescript_custom_section)]
 const JS_MODEL: &str = "
@@ -46,4 +47,42 @@ impl Model for JsModel {
             }
         })
     }
+}
+
+fn thrown(error: LlmError) -> JsValue {
+    to_js(&error).unwrap_or_else(Into::into)
+}
+
+/// `client` is JSON: the provider, its options and the environment.
+fn settings(client: &str) -> Result<Settings, JsValue> {
+    let unreadable = |error: serde_json::Error| {
+        let message = error.to_string();
+        LlmError::new("bad_options", message.rsplit_once(" at line ").map_or(&*message, |(what, _)| what))
+    };
+    let parts = serde_json::from_str(client).map_err(unreadable);
+    parts.and_then(|(provider, options, environment)| Settings::new(provider, options, &environment)).map_err(thrown)
+}
+
+/// The model and the base URL. This and the next two throw `{ code, message }`.
+#[wasm_bindgen(js_name = llmTarget, unchecked_return_type = "[string, string]")]
+pub fn llm_target(client: &str) -> Result<JsValue, JsValue> {
+    let settings = settings(client)?;
+    Ok(to_js(&(&settings.model, settings.address()))?)
+}
+
+#[wasm_bindgen(js_name = llmComplete, unchecked_return_type = "Reply")]
+pub async fn llm_complete(
+    client: String,
+    signal: AbortSignal,
+    #[wasm_bindgen(unchecked_param_type = "Message[]")] messages: JsValue,
+    #[wasm_bindgen(unchecked_param_type = "(text: string) => void")] on_text: js_sys::Function,
+) -> Result<JsValue, JsValue> {
+    let (call, messages) = (Call { settings: settings(&client)?, signal }, from_js::<Vec<Message>>(messages)?);
+    let forward = |text: &str| drop(on_text.call1(&JsValue::NULL, &text.into()));
+    Ok(to_js(&call.complete(&messages, &forward).await.map_err(thrown)?)?)
+}
+
+#[wasm_bindgen(js_name = llmModels, unchecked_return_type = "string[]")]
+pub async fn llm_models(client: String, signal: AbortSignal) -> Result<JsValue, JsValue> {
+    Ok(to_js(&Call { settings: settings(&client)?, signal }.list_models().await.map_err(thrown)?)?)
 }
