@@ -2,7 +2,10 @@
 import { parseArgs } from "node:util";
 import { buildPackage } from "./lib/package.mjs";
 import { setUp } from "./lib/setup.mjs";
+import { buildSite } from "./lib/site.mjs";
 
 const { values } = parseArgs({ options: { quick: { type: "boolean" }, package: { type: "boolean" } } });
+const isQuick = values.quick === true;
 setUp();
-await buildPackage({ isQuick: values.quick === true });
+await buildPackage({ isQuick });
+if (!values.package) await buildSite({ isQuick });

@@ -26,9 +26,12 @@ export function serve(folder, { port = 0, base = "/" } = {}) {
     // Parsing drops `..`, and the path stays percent-encoded, so it cannot leave the folder.
     const { pathname } = new URL(`http://localhost${request.url}`);
     const file = join(folder, pathname.slice(base.length), pathname.endsWith("/") ? "index.html" : "");
-    if (!pathname.startsWith(base) || !statSync(file, { throwIfNoEntry: false })?.isFile())
-      return response.writeHead(404).end();
-    response.writeHead(200, { "content-type": TYPES[extname(file)] ?? "application/octet-stream" });
+    const stats = pathname.startsWith(base) ? statSync(file, { throwIfNoEntry: false }) : undefined;
+    if (!stats?.isFile()) return response.writeHead(404).end();
+    const etag = `"${stats.size}-${stats.mtimeMs}"`;
+    if (request.headers["if-none-match"] === etag) return response.writeHead(304).end();
+    const type = TYPES[extname(file)] ?? "application/octet-stream";
+    response.writeHead(200, { "content-type": type, "content-length": stats.size, etag });
     createReadStream(file).pipe(response);
   });
   const close = () => server.close().closeAllConnections();

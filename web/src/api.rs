@@ -1,0 +1,36 @@
+//! The package's public API, as npm users get it. The page decides nothing itself.
+
+use crate::host::{Outcome, from_js, message, to_json};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use wasm_bindgen::prelude::*;
+
+pub type Call = Result<JsValue, JsValue>;
+
+#[wasm_bindgen(raw_module = "../host/index.js", js_namespace = proviso)]
+extern "C" {
+    #[wasm_bindgen(catch, js_name = parseSpec)]
+    pub fn parse_spec(text: &str) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(catch)]
+    pub async fn verify(code: &str, spec: &JsValue, options: JsValue) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(catch, js_name = encodeMethod)]
+    pub async fn encode_method(code: &str, spec: &JsValue, options: JsValue) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(catch, js_name = generateFeedback)]
+    pub async fn generate_feedback(
+        code: &str,
+        result: &JsValue,
+        spec: &JsValue,
+        options: JsValue,
+    ) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(catch)]
+    pub async fn repair(code: &str, spec: &JsValue, options: JsValue) -> Result<JsValue, JsValue>;
+}
+
+/// The result of a call, as the part of it that a view reads.
+pub fn typed<T: DeserializeOwned>(call: Call) -> Outcome<T> {
+    from_js(&call.map_err(message)?)
+}
+
+pub fn json(call: Call) -> Outcome<Value> {
+    call.map(|value| to_json(&value)).map_err(message)
+}

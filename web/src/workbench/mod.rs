@@ -1,0 +1,73 @@
+//! Code and a contract, checked as they are typed. Verify, Problems and Learn all show this.
+
+mod check;
+mod failure;
+mod marks;
+mod smt;
+
+pub use check::Check;
+
+use crate::report::{Property, Report};
+use crate::ui::*;
+use leptos::prelude::*;
+
+/// `contract` is the card that shows the contract.
+pub fn workbench(check: Check, contract: AnyView) -> AnyView {
+    let code_marks = Memo::new(move |_| marks::in_code(check));
+    let source = drop_zone(check.code, editor("Python code", "python", check.code, code_marks.into(), check.cursor));
+    let code = card("Code", span("muted small", "Python"), source);
+    let verdict = status(check.is_stale(), move || check.verdict());
+    let results = [failure::failure(check), remarks(check), properties(check), smt::pane(check)];
+    columns([code, contract], [verdict, group("stack results", results)])
+}
+
+pub fn contract_editor(check: Check) -> AnyView {
+    let marks = Memo::new(move |_| marks::in_contract(check));
+    let text = editor("Contract", "contract", check.contract, marks.into(), RwSignal::new(None));
+    card("Contract", span("muted small", "Python expressions, in TOML"), drop_zone(check.contract, text))
+}
+
+/// Why there is no verdict, and any warnings.
+fn remarks(check: Check) -> AnyView {
+    live(move || {
+        if let Some(error) = check.runner.error.get() {
+            return panel("What to fix", [alert(error)]);
+        }
+        let Report { status, mut diagnostics, .. } = check.report().unwrap_or_default();
+        diagnostics.retain(|diagnostic| diagnostic.code != "counterexample");
+        let retry = when(status == "unknown", || group("row", [button("Check again", "", move || check.run())]));
+        let parts = diagnostics.iter().map(|diagnostic| diagnostic.view());
+        when(!diagnostics.is_empty(), || panel("Notes", parts.chain([retry])))
+    })
+}
+
+fn property(property: &Property, report: &Report, is_open: bool) -> AnyView {
+    let (tone, word) = match property.status.as_str() {
+        "proved" => (Tone::Good, "proved"),
+        "broken" => (Tone::Bad, "broken"),
+        _ if is_open => (Tone::Idle, "checking"),
+        _ => (Tone::Unsure, "unknown"),
+    };
+    let own = property.counterexample.as_ref().filter(|own| Some(*own) != report.counterexample.as_ref());
+    finding(tone, word, &property.name, group("", [code(&property.formula), maybe(own, |own| own.input())]))
+}
+
+fn properties(check: Check) -> AnyView {
+    live(move || {
+        let Some(mut report) = check.report().filter(|report| !report.function.is_empty()) else { return nothing() };
+        let each = check.each.get();
+        let is_open = each.is_none() && report.status == "counterexample" && check.runner.is_busy.get();
+        let trouble = each.as_ref().filter(|each| each.status == "unknown").and_then(|each| each.diagnostics.first());
+        let trouble = maybe(trouble, |trouble| trouble.view());
+        // The second look may run out of time, and then knows less than the first.
+        if let Some(each) = each.filter(|each| each.status == report.status) {
+            report.properties = each.properties;
+        }
+        let rows = report.properties.iter().map(|own| property(own, &report, is_open));
+        let assumed = when(report.status == "verified" && !report.assumptions.is_empty(), || {
+            fold("aside", "What the proof assumes", RwSignal::new(false), bullets(&report.assumptions))
+        });
+        let time = span("muted small", format!("verdict in {}", duration(report.time_ms)));
+        card("Properties", time, group("body", rows.chain([trouble, assumed])))
+    })
+}
