@@ -1,13 +1,11 @@
 import { core } from "./core.js";
 import type { ClientOptions, LlmProvider, Message, Reply } from "./generated/core.js";
-import { type CompleteOptions, LlmError } from "./model.js";
+import { after, type CompleteOptions, LlmError } from "./model.js";
 
 export type { ClientOptions, LlmProvider, Message, Reply, Usage } from "./generated/core.js";
 export { type CompleteOptions, type Llm, LlmError, type LlmFunction } from "./model.js";
 
 const DEFAULT_TIMEOUT_MS = 600_000;
-/** `setTimeout` fires at once past this. */
-const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 
 /** The core throws `{ code, message }`. */
 function toError(thrown: unknown): Error {
@@ -30,7 +28,7 @@ export class LlmClient {
     const prefix = `${provider}_`.toUpperCase();
     const environment = Object.entries(globalThis.process?.env ?? {}).filter(([name]) => name.startsWith(prefix));
     this.#settings = JSON.stringify([provider, options, Object.fromEntries(environment)]);
-    this.#timeoutMs = Math.min(options.timeoutMs ?? DEFAULT_TIMEOUT_MS, LONGEST_TIMEOUT_MS);
+    this.#timeoutMs = options.timeoutMs ?? DEFAULT_TIMEOUT_MS;
     try {
       [this.model, this.baseUrl] = core().llmTarget(this.#settings);
     } catch (thrown) {
@@ -52,7 +50,7 @@ export class LlmClient {
   async #call<Answer>(signal: AbortSignal | undefined, run: (own: AbortSignal) => Promise<Answer>): Promise<Answer> {
     const own = new AbortController();
     const abort = (): void => own.abort();
-    const timer = setTimeout(() => own.abort("timeout"), this.#timeoutMs);
+    const timer = after(this.#timeoutMs, () => own.abort("timeout"));
     if (signal?.aborted) abort();
     signal?.addEventListener("abort", abort);
     try {

@@ -23,6 +23,11 @@ export class LlmError extends Error {
   }
 }
 
+/** `setTimeout`, which by itself fires at once for a very long wait. */
+export function after(milliseconds: number, act: () => void): ReturnType<typeof setTimeout> {
+  return setTimeout(act, Math.min(milliseconds, 2 ** 31 - 1));
+}
+
 function toReply(answer: string | Reply): Reply {
   const { text, usage }: Partial<Reply> = typeof answer === "string" ? { text: answer } : (answer ?? {});
   if (typeof text !== "string") throw new LlmError("bad_response", "the LLM function must return a string");
