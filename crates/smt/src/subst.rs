@@ -51,15 +51,20 @@ impl Term {
 
     /// Replaces variables or placeholders, all at once.
     pub fn replace_all(self, pairs: &[(Term, Term)]) -> Term {
+        Term::replace_in_each(&[self], pairs)[0]
+    }
+
+    /// Does the work for their common parts once.
+    pub fn replace_in_each(terms: &[Term], pairs: &[(Term, Term)]) -> Vec<Term> {
         // A lemma about a natural placeholder was simplified on that assumption.
         let naturals = pairs.iter().filter(|(old, _)| matches!(old.node().op, Op::Local(_)) && old.range().low >= 0.0);
         let mut substitution = Substitution {
             in_range: all(naturals.map(|(_, new)| new.at_least(0))),
             placeholders_only: pairs.iter().all(|(old, _)| old.node().has_placeholder),
-            oldest: pairs.iter().map(|(old, _)| *old).min().unwrap_or(self),
+            oldest: pairs.iter().map(|(old, _)| *old).min().unwrap_or(Term(u32::MAX)),
             done: pairs.iter().copied().collect(),
         };
-        substitution.visit(self)
+        terms.iter().map(|term| substitution.visit(*term)).collect()
     }
 
     /// Whether the placeholder `local` occurs in `self`.

@@ -35,6 +35,12 @@ impl Effort {
     pub const DEEP: Effort = Effort { runs: 12_000, size: 130, fuel: 400_000, total_fuel: 5_000_000 };
 }
 
+/// The numbers that a program and its contract mention.
+pub(crate) fn numbers(task: &Task) -> Vec<Value> {
+    let pool = Pool::of(task);
+    pool.ints.into_iter().chain(pool.floats.into_iter().map(Value::Float)).collect()
+}
+
 /// An input that was run and fails.
 #[derive(Clone)]
 pub struct Failing {

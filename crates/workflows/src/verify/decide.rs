@@ -224,8 +224,8 @@ impl<'a> Decider<'a> {
         let (host, corpus) =
             (self.host.within((self.host.deadline - (self.host.now)()) * 0.6), self.generator.corpus.clone());
         Self::with_prover(host, self.task(), &EFFORTS, |prover| {
-            search::plans::propose(self.lowered, plain, &corpus, hints, prover, &mut |plan| {
-                self.prove(plan, &EFFORTS).map(|()| !self.is_open())
+            search::plans::propose(self.lowered, plain, &corpus, hints, prover, &mut |plan, is_last| {
+                self.prove(plan, if is_last { &EFFORTS[1..] } else { &EFFORTS[..2] }).map(|()| !self.is_open())
             })
         })
     }

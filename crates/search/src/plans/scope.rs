@@ -1,0 +1,275 @@
+//! What can be said at one loop: its variables, and the states that runs had there.
+
+use super::Guess;
+use super::trace::State;
+use ir::{Clause, FunctionId, Head, Input, Loop, Machine, Node, Slot, Span, Value};
+use python::Lowered;
+
+const FUEL: u64 = 20_000;
+/// More guesses of a kind than this slow every query down.
+const PLAIN_LIMIT: usize = 90;
+const QUANTIFIED_LIMIT: usize = 26;
+
+/// An expression, with its value in each recorded state.
+#[derive(Clone)]
+pub(super) struct Term {
+    pub text: String,
+    pub values: Vec<Value>,
+    /// Whether the loop changes it.
+    pub changes: bool,
+}
+
+impl Term {
+    pub fn is(&self, test: fn(&Value) -> bool) -> bool {
+        self.values.iter().all(test)
+    }
+
+    pub fn is_int(&self) -> bool {
+        self.is(|value| matches!(value, Value::Int(_)))
+    }
+
+    pub fn is_sequence(&self) -> bool {
+        self.is(|value| matches!(value, Value::List(_) | Value::Str(_) | Value::Tuple(_)))
+    }
+
+    pub fn is_constant(&self) -> bool {
+        self.values.iter().all(|value| value.is_same(&self.values[0]))
+    }
+
+    pub fn equals(&self, other: &Term) -> bool {
+        self.values.iter().zip(&other.values).all(|(a, b)| a.is_same(b))
+    }
+}
+
+pub(super) struct Scope<'a> {
+    pub lowered: &'a Lowered,
+    pub function: FunctionId,
+    pub site: Span,
+    /// Nothing for the calls on an instance.
+    pub looped: Option<&'a Loop>,
+    pub states: Vec<State>,
+    /// The variables and fields that are always bound here.
+    pub variables: Vec<Term>,
+    /// The name of a `for` loop's position.
+    pub position: Option<String>,
+    /// The slots whose values differ between some state and its loop's start.
+    changing: Vec<Slot>,
+}
+
+/// Whether it brings quantifiers or recursive definitions into a query.
+pub(super) fn is_heavy(clause: &Clause) -> bool {
+    let calls = Node::Expr(&clause.expr).collect(|node| matches!(node, Node::Expr(expr) if matches!(*expr.kind, ir::ExprKind::Call(..) | ir::ExprKind::Method(..) | ir::ExprKind::Slice(..))).then_some(()));
+    !calls.is_empty()
+        || [" for ", "sorted(", "set(", "sum(", "prod(", "gcd("].iter().any(|mark| clause.text.contains(mark))
+        || clause.text.contains(" in ") && !clause.text.contains(" in (")
+}
+
+impl<'a> Scope<'a> {
+    pub fn new(lowered: &'a Lowered, function: FunctionId, site: Span, states: Vec<State>) -> Scope<'a> {
+        let declared = &lowered.task.program.functions[function];
+        let loops = Node::Block(declared.body.as_deref().unwrap_or_default())
+            .collect(|node| if let Node::Loop(looped) = node { Some(looped) } else { None });
+        let looped = loops.into_iter().find(|looped| looped.span == site);
+        let ghost =
+            looped.and_then(|looped| if let Head::For { position, .. } = looped.head { Some(position) } else { None });
+        let position = ghost.map(|slot| declared.slots[slot].trim_start_matches('@').to_owned());
+        let slots = states.first().map_or(0, |state| state.now.len());
+        let mut changing: Vec<Slot> = (0..slots)
+            .filter(|slot| {
+                looped.is_none() || states.iter().any(|state| !state.now[*slot].is_same(&state.entry[*slot]))
+            })
+            .collect();
+        changing.extend(looped.iter().flat_map(|looped| Node::Loop(looped).collect(Node::assigns)));
+        let mut scope = Scope { lowered, function, site, looped, states, variables: Vec::new(), position, changing };
+
+        let mut names: Vec<String> = scope.position.iter().cloned().collect();
+        for (slot, name) in declared
+            .slots
+            .iter()
+            .enumerate()
+            .take(slots)
+            .filter(|(_, name)| !name.is_empty() && !name.starts_with('@') && &***name != "_")
+        {
+            match &scope.states[0].now[slot] {
+                Value::Object(object) => {
+                    names.extend(object.borrow().fields.iter().map(|(field, _)| format!("{name}.{field}")))
+                }
+                _ if !names.iter().any(|known| **known == **name) => names.push(name.to_string()),
+                _ => {}
+            }
+        }
+        scope.variables = names.iter().filter_map(|name| scope.term(name)).collect();
+        scope
+    }
+
+    pub fn source(&self) -> &'a str {
+        &self.lowered.task.program.sources[self.site.source as usize].text
+    }
+
+    pub fn clause(&self, text: &str) -> Option<Clause> {
+        self.lowered.clause(self.function, Some(self.site), text).ok()
+    }
+
+    /// The value of `clause` in `state`. A run that tells nothing gives an unbound one.
+    fn value(&self, machine: &mut Machine, clause: &Clause, now: &[Value], state: &State) -> Option<Value> {
+        machine.fuel = FUEL;
+        let input = |input| match input {
+            Input::Now(slot) => now.get(slot),
+            Input::Entry(slot) => state.entry.get(slot),
+            Input::Old(slot) => state.old.get(slot),
+            Input::Result => None,
+        };
+        match machine.clause(clause, |source| input(source).cloned().unwrap_or_default()) {
+            Ok(value) => Some(value),
+            Err(ir::Stop::Exhausted) => Some(Value::Unbound),
+            Err(_) => None,
+        }
+    }
+
+    /// `text`, if it has a value in every state.
+    pub fn term(&self, text: &str) -> Option<Term> {
+        let (clause, mut machine) =
+            (self.clause(text).filter(|_| !self.states.is_empty())?, Machine::new(&self.lowered.task.program, FUEL));
+        let values: Vec<Value> = self
+            .states
+            .iter()
+            .map(|state| self.value(&mut machine, &clause, &state.now, state))
+            .collect::<Option<_>>()?;
+        let differs = |index: usize| self.states[index].iteration > 0 && !values[index].is_same(&values[index - 1]);
+        let is_assigned = matches!(clause.inputs[..], [Some(Input::Now(slot))] if self.changing.contains(&slot) && !text.contains(['.', '(']));
+        Some(Term {
+            text: text.into(),
+            changes: is_assigned || self.looped.is_none() || (1..values.len()).any(differs),
+            values,
+        })
+    }
+
+    /// The first state in which `clause` is not true, among those that `applies` accepts.
+    fn refutation(&self, clause: &Clause, applies: impl Fn(usize) -> bool) -> Option<usize> {
+        let (mut machine, mut slow) = (Machine::new(&self.lowered.task.program, FUEL), 0);
+        (0..self.states.len()).filter(|index| applies(*index)).find(|index| {
+            match (slow < 4).then(|| self.value(&mut machine, clause, &self.states[*index].now, &self.states[*index])) {
+                Some(Some(Value::Unbound)) => {
+                    slow += 1;
+                    false
+                }
+                Some(value) => !value.is_some_and(|value| machine.truth(&value) == Ok(true)),
+                None => false,
+            }
+        })
+    }
+
+    pub fn holds(&self, text: &str) -> bool {
+        self.clause(text).is_some_and(|clause| self.refutation(&clause, |_| true).is_none())
+    }
+
+    /// `text` as a clause, if it is about something that changes and holds in every state.
+    pub fn check(&self, text: &str) -> Option<Clause> {
+        let is_live = |clause: &Clause| {
+            self.states.is_empty() || self.changing.iter().any(|slot| clause.reads(Input::Now(*slot)))
+        };
+        self.clause(text).filter(|clause| is_live(clause) && self.refutation(clause, |_| true).is_none())
+    }
+
+    /// `text` or, if it fails only before the first iteration or while a flag or a variable is unset, with that excepted.
+    pub fn guarded(&self, text: String) -> String {
+        let Some((clause, failing)) =
+            self.clause(&text).and_then(|clause| self.refutation(&clause, |_| true).map(|failing| (clause, failing)))
+        else {
+            return text;
+        };
+        for variable in self.variables.iter().filter(|variable| variable.changes) {
+            let (name, odd) = (&variable.text, &variable.values[failing]);
+            let is_first = self.position.as_ref() == Some(name) && self.states[failing].iteration == 0;
+            let exception = match odd {
+                Value::None => format!("{name} is None"),
+                Value::Bool(flag) => format!("{}{name}", if *flag { "" } else { "not " }),
+                Value::Int(int) if is_first || odd.as_i64() == Some(-1) => format!("{name} == {int}"),
+                Value::Float(float) if float.is_infinite() => format!("math.isinf({name})"),
+                _ => continue,
+            };
+            let applies = |index: usize| !variable.values[index].is_same(odd);
+            if (0..self.states.len()).filter(|index| applies(*index)).count() >= 8
+                && self.refutation(&clause, applies).is_none()
+            {
+                return format!(
+                    "{exception} or {}",
+                    if text.contains(" if ") { super::text::atom(&text) } else { text }
+                );
+            }
+        }
+        text
+    }
+
+    /// Whether `clause` holds whatever the changing variables are, as far as mixing up the states shows.
+    fn is_idle(&self, clause: &Clause) -> bool {
+        let mut machine = Machine::new(&self.lowered.task.program, FUEL);
+        let slots: Vec<Slot> = self.changing.iter().copied().filter(|slot| clause.reads(Input::Now(*slot))).collect();
+        let holds = |index: usize| {
+            let (state, slot) = (&self.states[index * 13 % self.states.len()], slots[index % slots.len()]);
+            let (mut now, other) = (state.now.to_vec(), &self.states[(index * 37 + 11) % self.states.len()].now[slot]);
+            now[slot] = match (&now[slot], index / slots.len() % 3) {
+                (Value::Int(int), turn @ (0 | 1)) => Value::Int(if turn == 0 { int + 1 } else { int - 1 }),
+                (list @ Value::List(_), 0) => list.with_parts(list.parts().into_iter().rev().collect()),
+                (list @ Value::List(_), 1) => list.with_parts(
+                    list.parts()
+                        .iter()
+                        .enumerate()
+                        .map(|(at, item)| item.as_int().map_or(item.clone(), |int| Value::Int(-int - 1 - at)))
+                        .collect(),
+                ),
+                _ => other.clone(),
+            };
+            self.value(&mut machine, clause, &now, state).is_some_and(|value| !matches!(value, Value::Bool(false)))
+        };
+        !self.states.is_empty() && !slots.is_empty() && (0..90).all(holds)
+    }
+
+    /// The guesses that hold in every state, without repeats.
+    pub fn filter(&self, guesses: impl Iterator<Item = Guess>) -> Vec<(Guess, Clause)> {
+        let (mut seen, mut room) = (rustc_hash::FxHashSet::default(), [PLAIN_LIMIT, QUANTIFIED_LIMIT]);
+        let keep = |guess: Guess| {
+            let clause = seen.insert(guess.text.replace(['(', ')', ' '], "")).then(|| self.check(&guess.text))??;
+            if is_heavy(&clause) && self.is_idle(&clause) {
+                return None;
+            }
+            let room = &mut room[usize::from(is_heavy(&clause))];
+            *room = room.checked_sub(1)?;
+            Some((guess, clause))
+        };
+        guesses.filter_map(keep).collect()
+    }
+
+    /// The integers that the loop changes, its position first.
+    pub fn counters(&self) -> impl Iterator<Item = &Term> {
+        self.variables.iter().filter(|variable| variable.changes && variable.is_int())
+    }
+
+    /// The counters that stay within some sequence, give or take one.
+    pub fn indexes(&self) -> Vec<&Term> {
+        let fits = |index: &Term, sequence: &Term| {
+            index.values.iter().zip(&sequence.values).all(|(index, items)| {
+                index.as_i64().zip(items.size()).is_some_and(|(index, size)| (-1..=size as i64 + 1).contains(&index))
+            })
+        };
+        self.variables
+            .iter()
+            .filter(|index| {
+                index.is_int()
+                    && !index.is_constant()
+                    && self.variables.iter().any(|sequence| sequence.is_sequence() && fits(index, sequence))
+            })
+            .collect()
+    }
+
+    /// The plainest way to write what `variable` was when the loop began.
+    pub fn at_entry(&self, variable: &Term) -> Option<Term> {
+        let entry = self.term(&format!("entry({})", variable.text))?;
+        let constant = entry
+            .is_constant()
+            .then(|| Term { text: entry.values[0].repr(&self.lowered.task.program), ..entry.clone() });
+        let old = || self.term(&format!("old({})", variable.text));
+        let same = self.variables.iter().find(|other| !other.changes && other.equals(&entry)).cloned();
+        constant.or(same).or_else(|| old().filter(|old| old.equals(&entry))).or(Some(entry))
+    }
+}
