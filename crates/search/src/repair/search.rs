@@ -1,0 +1,241 @@
+//! A best-first search for edits after which the code passes every test.
+
+use super::edit::{Edit, Layout};
+use super::hints::{Hints, push_new};
+use super::outline::{Outline, Site, parse};
+use super::suite::{Score, Suite};
+use super::templates;
+use crate::inputs::{Effort, Generator};
+use ir::{Call, ExprKind, Node, Task};
+use python::Spec;
+use ruff_text_size::Ranged;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use std::hash::BuildHasher;
+
+/// Edits in one repair.
+const DEPTH_LIMIT: usize = 5;
+/// Partial repairs kept, and built upon.
+const BEAM: usize = 12;
+const EXPANSION_LIMIT: usize = 16;
+/// Statements edited in one version of the code: the most suspicious.
+const SITE_LIMIT: usize = 40;
+/// What it costs to change the outcome of every input that was right already.
+const DRIFT_COST: u32 = 40;
+
+/// A version of the code, and the edits that lead to it, with their lines as they are in the original.
+#[derive(Clone)]
+pub struct Candidate {
+    pub code: String,
+    pub edits: Vec<Edit>,
+    /// For each edit, its line and how many lines it added.
+    shifts: Vec<(usize, isize)>,
+    pub(super) score: Score,
+}
+
+impl Candidate {
+    fn cost(&self) -> u32 {
+        let drift = if self.score.drift == 0 { 0 } else { 6 + self.score.drift * DRIFT_COST / 100 };
+        self.edits.iter().map(|edit| edit.cost).sum::<u32>() + drift
+    }
+
+    fn child(&self, edit: &Edit, code: String, score: Score) -> Candidate {
+        let undo = |line: usize, (at, added): &(usize, isize)| line.saturating_add_signed(-added).max(*at.min(&line));
+        let line = self
+            .shifts
+            .iter()
+            .rev()
+            .fold(edit.line, |line, shift| if line > shift.0 { undo(line, shift) } else { line });
+        let added = code.lines().count() as isize - self.code.lines().count() as isize;
+        let edits = [&self.edits[..], &[Edit { line, ..edit.clone() }]].concat();
+        Candidate { code, edits, shifts: [&self.shifts[..], &[(edit.line, added)]].concat(), score }
+    }
+}
+
+pub struct Search<'a> {
+    spec: &'a Spec,
+    pub(super) suite: Suite,
+    pub(super) hints: Hints,
+    /// The functions that the contract calls. To edit one would be to edit the contract.
+    frozen: Vec<String>,
+    /// The version being edited, and the edits left to try on it, the likeliest last.
+    parent: Candidate,
+    pending: Vec<(Edit, String)>,
+    /// Versions that do better than their parents, and versions that pass every test.
+    pub(super) partial: Vec<Candidate>,
+    passing: Vec<Candidate>,
+    seen: FxHashSet<u64>,
+    expansions_left: usize,
+    /// The first score's total.
+    start: u32,
+    /// Versions that were run.
+    pub tried: usize,
+}
+
+fn frozen(task: &Task) -> Vec<String> {
+    let (functions, mut names) = (&task.program.functions, Vec::new());
+    let clauses = task.entries.iter().flat_map(|entry| entry.requires.iter().chain(&entry.ensures));
+    let mut open: Vec<Node> = clauses.map(|property| Node::Expr(&property.clause.expr)).collect();
+    while let Some(node) = open.pop() {
+        open.extend(node.children());
+        let name = match if let Node::Expr(expr) = node { &*expr.kind } else { continue } {
+            ExprKind::Call(id, _) => &functions[*id].name,
+            ExprKind::Method(_, name, ..) | ExprKind::Attribute(_, name) => name,
+            _ => continue,
+        };
+        let is_subject = task.class.is_none() && functions[task.entries[0].function].name == *name;
+        if !is_subject && !names.contains(&name.to_string()) {
+            names.push(name.to_string());
+            let bodies = functions.iter().filter(|own| own.name == *name).filter_map(|own| own.body.as_deref());
+            open.extend(bodies.map(Node::Block));
+        }
+    }
+    // `len(self)` and its like call these without naming them.
+    names.extend(["__len__", "__bool__", "__eq__", "__contains__", "__getitem__"].map(String::from));
+    names.retain(|name| task.class.is_some() || *functions[task.entries[0].function].name != **name);
+    names
+}
+
+impl<'a> Search<'a> {
+    /// `failing` is an input on which `code` breaks `spec`.
+    pub fn new(code: &str, spec: &'a Spec, failing: &[Call]) -> Option<Search<'a>> {
+        let mut suite = Suite::new(code, spec, failing)?;
+        let parent = Candidate { code: code.into(), edits: Vec::new(), shifts: Vec::new(), score: suite.score(None)? };
+        let task = python::lower(code, spec).ok()?.task;
+        let mut search = Search {
+            spec,
+            suite,
+            hints: Hints::of(&task),
+            frozen: frozen(&task),
+            start: parent.score.total().max(1),
+            parent,
+            pending: Vec::new(),
+            partial: Vec::new(),
+            passing: Vec::new(),
+            seen: FxHashSet::from_iter([FxBuildHasher.hash_one(code)]),
+            expansions_left: EXPANSION_LIMIT,
+            tried: 0,
+        };
+        search.expand()?;
+        Some(search)
+    }
+
+    /// Keeps the search to single edits.
+    pub(super) fn stay_shallow(&mut self) {
+        self.expansions_left = 0;
+    }
+
+    /// Lists the edits of the parent, dearer where a statement has less to do with the failures.
+    fn expand(&mut self) -> Option<()> {
+        self.suite.load(&self.parent.code)?;
+        let layout = Layout::of(&self.parent.code)?;
+        let (module, coverage, faults) = (parse(&layout.plain), self.suite.coverage(), &self.parent.score.faults);
+        let (outline, failing) = (Outline::new(&layout, &module), faults.iter().filter(|fault| **fault > 0).count());
+        let doubt = |site: &Site| {
+            let range = site.stmt.start().to_u32()..site.stmt.end().to_u32();
+            let ran = coverage.iter().zip(faults).filter(|(own, _)| own.0.range(range.clone()).next().is_some());
+            let (all, failed) =
+                ran.fold((0, 0), |(all, failed), (_, fault)| (all + 1, failed + usize::from(*fault > 0)));
+            (failed > 0).then(|| (4 - 4 * failed / all + if failed < failing { 12 } else { 0 }) as u32)
+        };
+        let editable = outline.sites.iter().filter(|site| !self.frozen.iter().any(|name| *name == *site.function.name));
+        let mut sites: Vec<(u32, &Site)> = editable.filter_map(|site| Some((doubt(site)?, site))).collect();
+        sites.sort_by_key(|(doubt, _)| *doubt);
+        let mut raises = Vec::new();
+        self.spec.raises.texts().into_iter().for_each(|name| push_new(&mut raises, name.trim()));
+        let mut edits: Vec<Edit> = Vec::new();
+        for (doubt, site) in sites.into_iter().take(SITE_LIMIT) {
+            let own = templates::edits(&outline, &self.hints, &raises, site);
+            edits.extend(own.into_iter().map(|edit| Edit { cost: edit.cost + doubt, ..edit }));
+        }
+        // Of two equal edits the later wins: a guard belongs just before what it guards.
+        edits.sort_by_key(|edit| (edit.cost, std::cmp::Reverse(edit.site)));
+        let fresh = edits.into_iter().map(|edit| (layout.apply(&edit), edit));
+        self.pending = fresh
+            .filter(|(code, _)| self.seen.insert(FxBuildHasher.hash_one(code)))
+            .map(|(code, edit)| (edit, code))
+            .collect();
+        self.pending.reverse();
+        Some(())
+    }
+
+    fn rescore(&mut self, candidate: &mut Candidate) {
+        if candidate.score.faults.len() < self.suite.tests.len()
+            && let Some(score) = self.suite.load(&candidate.code).and_then(|()| self.suite.score(None))
+        {
+            candidate.score = score;
+        }
+    }
+
+    fn file(&mut self, candidate: Candidate) {
+        if candidate.score.total() == 0 {
+            self.passing.push(candidate);
+            self.passing.sort_by_key(Candidate::cost);
+        } else if candidate.edits.len() < DEPTH_LIMIT {
+            self.partial.push(candidate);
+            self.partial.sort_by_key(|own| 150 * own.score.total() / self.start + own.cost());
+            self.partial.truncate(BEAM);
+        }
+    }
+
+    /// Takes note that a candidate fails on `calls`. It may still be half of a repair.
+    pub fn refute(&mut self, candidate: Candidate, calls: &[Call]) {
+        self.suite.load(&candidate.code);
+        self.suite.add(calls);
+        let mut parent = self.parent.clone();
+        self.rescore(&mut parent);
+        self.parent = parent;
+        let mut candidate = candidate;
+        self.rescore(&mut candidate);
+        if candidate.score.total() > 0 {
+            self.file(candidate);
+        }
+    }
+
+    /// The cheapest candidate that passes the suite, if it also survives a search for inputs of its own.
+    fn challenge(&mut self, has_time: &dyn Fn() -> bool) -> Option<Candidate> {
+        let mut candidate = self.passing.remove(0);
+        self.rescore(&mut candidate);
+        if candidate.score.total() > 0 {
+            self.file(candidate);
+            return None;
+        }
+        let task = python::lower(&candidate.code, self.spec).ok()?.task;
+        self.suite.work += Effort::MEDIUM.total_fuel / 4;
+        let Some(failing) = Generator::new(&task).search(Effort::MEDIUM, has_time) else { return Some(candidate) };
+        self.refute(candidate, &failing.calls);
+        None
+    }
+
+    /// The next version that no test refutes, the likeliest first. Nothing when ideas, time or `work` run out.
+    pub fn next(&mut self, work: u64, has_time: &dyn Fn() -> bool) -> Option<Candidate> {
+        while has_time() {
+            if self.suite.work > work {
+                (self.pending, self.expansions_left) = (Vec::new(), 0);
+            }
+            let floor = self.pending.last().map_or(u32::MAX, |(edit, _)| self.parent.cost() + edit.cost);
+            if self.passing.first().is_some_and(|best| best.cost() <= floor) {
+                if let Some(candidate) = self.challenge(has_time) {
+                    return Some(candidate);
+                }
+            } else if let Some((edit, code)) = self.pending.pop() {
+                self.tried += 1;
+                if let Some(score) = self.suite.load(&code).and_then(|()| self.suite.score(Some(&self.parent.score))) {
+                    self.file(self.parent.child(&edit, code, score));
+                }
+            } else if self.expansions_left > 0 && !self.partial.is_empty() {
+                self.expansions_left -= 1;
+                for mut candidate in std::mem::take(&mut self.partial) {
+                    self.rescore(&mut candidate);
+                    self.file(candidate);
+                }
+                if !self.partial.is_empty() {
+                    self.parent = self.partial.remove(0);
+                    self.expand();
+                }
+            } else {
+                break;
+            }
+        }
+        None
+    }
+}
