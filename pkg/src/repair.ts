@@ -2,6 +2,8 @@ import { core } from "./core.js";
 import { Interrupted, type JobOptions, runJob } from "./engine/pool.js";
 import type { Feedback, RepairResult, Spec, VerifyResult } from "./generated/core.js";
 
+export type { Feedback, RepairEdit, RepairResult, RepairStatus, TraceEvent, TraceStep } from "./generated/core.js";
+
 export interface RepairOptions extends JobOptions {
   /** The name in the diff's header. The default is `code.py`. */
   file?: string;

@@ -5,7 +5,7 @@ use super::formula::{Formula, Op};
 use super::hints::{Hints, push_new};
 use super::mutate::mutations;
 use super::outline::{Outline, Place, Site};
-use ruff_python_ast::{CmpOp, Expr, Operator, OperatorPrecedence as Precedence, Stmt};
+use ruff_python_ast::{CmpOp, Expr, Operator, Stmt};
 use ruff_text_size::{Ranged, TextRange};
 
 /// How many statements one new `if` may hold, unless it holds the rest of its block.
