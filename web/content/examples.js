@@ -5,6 +5,7 @@
  * @property {string} title
  * @property {string} expect The status that the tests hold it to.
  * @property {string} [note]
+ * @property {string} [intent]
  * @property {string} [code]
  * @property {string} [contract]
  * @property {string} [policy]

@@ -1,5 +1,6 @@
 // Storage, files, the clipboard and the address bar.
 import { EXAMPLES } from "../content/examples.js";
+import { GATE_EXAMPLES } from "../content/gates.js";
 import { LESSONS } from "../content/lessons.js";
 
 const PREFIX = "proviso.v1.";
@@ -29,7 +30,7 @@ export function save(name: string, text?: string): void {
 }
 
 export function content(): object {
-  return { examples: EXAMPLES, lessons: LESSONS };
+  return { examples: EXAMPLES, gates: GATE_EXAMPLES, lessons: LESSONS };
 }
 
 /** Calls `visit` with the fragment, now and whenever it changes. */

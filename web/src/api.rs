@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use wasm_bindgen::prelude::*;
 
-pub type Call = Result<JsValue, JsValue>;
+type Call = Result<JsValue, JsValue>;
 
 #[wasm_bindgen(raw_module = "../host/index.js", js_namespace = proviso)]
 extern "C" {
@@ -24,6 +24,35 @@ extern "C" {
     ) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(catch)]
     pub async fn repair(code: &str, spec: &JsValue, options: JsValue) -> Result<JsValue, JsValue>;
+
+    #[wasm_bindgen(catch, js_name = listProblems)]
+    pub fn list_problems() -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(catch, js_name = getProblem)]
+    pub fn get_problem(id: &str) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(catch, js_name = createClient)]
+    pub fn create_client(provider: &str, options: JsValue) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(catch)]
+    pub async fn synthesize(task: JsValue, llm: &JsValue, options: JsValue) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(catch, js_name = runBenchmark)]
+    pub async fn run_benchmark(options: JsValue) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(catch, js_name = benchmarkToCsv)]
+    pub fn benchmark_to_csv(report: JsValue) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(catch, js_name = benchmarkToJson)]
+    pub fn benchmark_to_json(report: JsValue) -> Result<JsValue, JsValue>;
+
+    #[wasm_bindgen(catch)]
+    pub async fn gate(request: JsValue) -> Result<JsValue, JsValue>;
+}
+
+#[wasm_bindgen]
+extern "C" {
+    pub type LlmClient;
+    #[wasm_bindgen(method, getter)]
+    pub fn model(this: &LlmClient) -> String;
+    #[wasm_bindgen(method, getter, js_name = baseUrl)]
+    pub fn base_url(this: &LlmClient) -> String;
+    #[wasm_bindgen(method, catch, js_name = listModels)]
+    pub async fn list_models(this: &LlmClient, options: JsValue) -> Result<JsValue, JsValue>;
 }
 
 /// The result of a call, as the part of it that a view reads.

@@ -1,6 +1,7 @@
 //! The frame of the page: tabs, links, theme and releases.
 
 use crate::host::{self, listener};
+use crate::model::{self, Model};
 use crate::notice::Notices;
 use crate::share;
 use crate::ui::*;
@@ -13,6 +14,7 @@ pub fn app() -> AnyView {
     let (work, notices) = (Work::new(), Notices::new());
     provide_context(work);
     provide_context(notices);
+    provide_context(Model::load());
     // No tab is drawn until the address has been read, so a link's texts are the first to be checked.
     let current = RwSignal::new("");
     host::watch_fragment(listener(move |fragment| {
@@ -23,7 +25,7 @@ pub fn app() -> AnyView {
     let theme = theme_button();
     let (class, top) = if host::is_embedded() { ("embed", embed_bar()) } else { ("", bar(current, theme)) };
     let pages: Vec<_> = TABS.iter().map(|tab| page(tab, current)).collect();
-    view! { <div class=class>{top}<main>{pages}</main>{notices.view()}</div> }.into_any()
+    view! { <div class=class>{top}<main>{pages}</main>{model::settings_dialog()}{notices.view()}</div> }.into_any()
 }
 
 async fn follow(fragment: String, current: RwSignal<&'static str>, work: Work, notices: Notices) {
@@ -71,7 +73,7 @@ fn bar(current: RwSignal<&'static str>, theme: AnyView) -> AnyView {
         <header class="bar">
             <a class="brand" href="#verify"><img src="app/icon.svg" alt="" />"Proviso"</a>
             <nav aria-label="Views">{TABS.iter().map(link).collect::<Vec<_>>()}</nav>
-            {group("row", [theme, share::share_button(current)])}
+            {group("row", [theme, model::settings_button(), share::share_button(current)])}
         </header>
     }
     .into_any()

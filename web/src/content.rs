@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 #[derive(Default, Deserialize)]
 pub struct Content {
     pub examples: Vec<Example>,
+    pub gates: Vec<Example>,
     pub lessons: Vec<Lesson>,
 }
 
@@ -16,6 +17,7 @@ pub struct Content {
 pub struct Example {
     pub title: String,
     pub note: String,
+    pub intent: String,
     pub code: String,
     pub contract: String,
     pub policy: String,

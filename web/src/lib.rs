@@ -2,8 +2,10 @@
 
 mod api;
 mod app;
+mod catalogue;
 mod content;
 mod host;
+mod model;
 mod notice;
 mod report;
 mod share;

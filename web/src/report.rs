@@ -79,6 +79,26 @@ pub struct Location {
     pub text: String,
 }
 
+#[derive(Clone, Copy, PartialEq, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Usage {
+    pub input_tokens: usize,
+    pub output_tokens: usize,
+}
+
+impl Usage {
+    pub fn summary(self) -> String {
+        format!("{} tokens in, {} out", self.input_tokens, self.output_tokens)
+    }
+}
+
+/// Why a run with a model ended early.
+#[derive(Clone, PartialEq, Deserialize)]
+pub struct RunError {
+    pub code: String,
+    pub message: String,
+}
+
 /// A string as it stands, and anything else as JSON.
 pub fn plain(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), Into::into)
@@ -88,7 +108,7 @@ pub fn pairs(table: &Map<String, Value>) -> Vec<(String, String)> {
     table.iter().map(|(name, value)| (name.clone(), plain(value))).collect()
 }
 
-fn as_python(value: &Value) -> String {
+pub fn as_python(value: &Value) -> String {
     match value {
         Value::Null => "None".into(),
         Value::Bool(true) => "True".into(),

@@ -1,7 +1,7 @@
 //! Buttons and form fields.
 
-use super::{group, live};
-use crate::host;
+use super::{group, live, span};
+use crate::host::{self, Outcome};
 use crate::notice::Notices;
 use crate::task::Runner;
 use crate::work::Field;
@@ -142,25 +142,43 @@ pub fn drop_zone(field: Field, body: AnyView) -> AnyView {
 }
 
 /// Fills `fields` with an example's texts. If that replaces the user's own, it offers them back.
-pub fn example_picker(examples: Vec<(&'static String, Vec<&'static String>)>, fields: Vec<Field>) -> AnyView {
+pub fn example_picker(label: &str, examples: Vec<(String, Vec<String>)>, fields: Vec<Field>) -> AnyView {
     let notices = expect_context::<Notices>();
-    let titles = examples.iter().map(|(title, _)| (title.to_string(), title.to_string()));
+    let titles = examples.iter().map(|(title, _)| (title.clone(), title.clone()));
     let choices = [(String::new(), "Your own".into())].into_iter().chain(titles).collect();
     let (examples, fields) = (StoredValue::new(examples), StoredValue::new(fields));
     let texts = move || fields.get_value().into_iter().map(Field::get).collect::<Vec<_>>();
     let fill = move |texts: &[String]| fields.get_value().iter().zip(texts).for_each(|(field, text)| field.set(text));
     let shown = move || {
         let texts = texts();
-        let found = examples.get_value().into_iter().find(|(_, own)| own.iter().copied().eq(&texts));
-        found.map_or(String::new(), |(title, _)| title.clone())
+        let found = examples.get_value().into_iter().find(|(_, own)| *own == texts);
+        found.map_or(String::new(), |(title, _)| title)
     };
     let pick = move |title: String| {
         let (earlier, is_own) = untrack(|| (texts(), shown().is_empty()));
-        let Some((_, own)) = examples.get_value().into_iter().find(|(own, _)| **own == title) else { return };
-        fill(&own.into_iter().cloned().collect::<Vec<_>>());
+        let Some((_, own)) = examples.get_value().into_iter().find(|(own, _)| *own == title) else { return };
+        fill(&own);
         if is_own {
             notices.offer("The example replaced what you had here.", "Restore my work", move || fill(&earlier));
         }
     };
-    select("Example", choices, Binding::new(shown, pick))
+    select(label, choices, Binding::new(shown, pick))
+}
+
+/// Fixed choices for `select`.
+pub fn choices<const N: usize>(pairs: [(&str, &str); N]) -> Vec<(String, String)> {
+    pairs.map(|(value, label)| (value.into(), label.into())).into()
+}
+
+/// A row of buttons, one for each value that `field` can take.
+pub fn switch(field: Field, pairs: &[(&'static str, &str)]) -> AnyView {
+    let one = |&(value, label): &(&'static str, &str)| {
+        option(span("", label), Signal::derive(move || field.get() == value), Handler::new(move || field.set(value)))
+    };
+    group("chips", pairs.iter().map(one))
+}
+
+/// The whole number in a field that `label` names.
+pub fn whole_number(label: &str, text: &str) -> Outcome<u32> {
+    text.trim().parse().map_err(|_| format!("“{label}” must be a whole number."))
 }

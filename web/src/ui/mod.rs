@@ -31,8 +31,12 @@ impl Tone {
         if is_good { Tone::Good } else { Tone::Bad }
     }
 
+    pub fn glyph(self) -> &'static str {
+        ["✓", "✕", "?", "–"][self as usize]
+    }
+
     pub fn sign(self) -> AnyView {
-        let sign = ["✓", "✕", "?", "–"][self as usize];
+        let sign = self.glyph();
         view! { <span class=format!("sign {}", self.class()) aria-hidden="true">{sign}</span> }.into_any()
     }
 }
@@ -64,6 +68,11 @@ pub fn live(draw: impl Fn() -> AnyView + Send + Sync + 'static) -> AnyView {
         .into_any()
     }
     erased(Arc::new(draw))
+}
+
+/// Hides `body` rather than drop it, so that its runs go on.
+pub fn kept(is_shown: Signal<bool>, body: AnyView) -> AnyView {
+    view! { <div hidden=move || !is_shown.get()>{body}</div> }.into_any()
 }
 
 pub fn group(class: &str, children: impl IntoIterator<Item = AnyView>) -> AnyView {

@@ -3,7 +3,7 @@
 use crate::content::{CONTENT, Example, Lesson};
 use crate::ui::*;
 use crate::work::Field;
-use crate::workbench::{Check, contract_editor, workbench};
+use crate::workbench::workbench;
 use leptos::prelude::*;
 
 pub fn page() -> AnyView {
@@ -41,6 +41,5 @@ fn lesson(lesson: &'static Lesson) -> AnyView {
     let guide = [group("chips", buttons), live(move || prose("", &lesson.steps[index.get()].note))];
     let top =
         columns([heading(&lesson.title, "", nothing()), group("stack text", text)], [group("guide stack", guide)]);
-    let check = Check::new(fields[0], fields[1]);
-    group("stack", [top, workbench(check, contract_editor(check))])
+    group("stack", [top, workbench(fields[0], fields[1])])
 }

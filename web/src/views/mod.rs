@@ -1,6 +1,9 @@
 //! One module for each tab of the page.
 
+mod gate;
 mod learn;
+mod problems;
+mod synthesize;
 mod verify;
 
 use leptos::prelude::AnyView;
@@ -12,5 +15,10 @@ pub struct Tab {
     pub draw: fn() -> AnyView,
 }
 
-pub static TABS: [Tab; 2] =
-    [Tab { id: "verify", title: "Verify", draw: verify::page }, Tab { id: "learn", title: "Learn", draw: learn::page }];
+pub static TABS: [Tab; 5] = [
+    Tab { id: "verify", title: "Verify", draw: verify::page },
+    Tab { id: "problems", title: "Problems", draw: problems::page },
+    Tab { id: "synthesize", title: "Synthesize", draw: synthesize::page },
+    Tab { id: "gate", title: "Gate", draw: gate::page },
+    Tab { id: "learn", title: "Learn", draw: learn::page },
+];

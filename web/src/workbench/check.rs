@@ -33,14 +33,18 @@ pub struct Feedback {
 #[serde(default)]
 pub struct Step {
     pub line: usize,
-    pub values: Map<String, Value>,
-    pub note: Option<String>,
+    pub event: String,
+    pub taken: Option<bool>,
+    pub value: Option<String>,
+    pub variables: Map<String, Value>,
+    pub state: Map<String, Value>,
+    pub changed: Vec<String>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Check {
     pub code: Field,
-    pub contract: Field,
+    pub contract: Signal<String>,
     pub runner: Runner,
     pub checked: RwSignal<Option<Checked>>,
     /// The result with every property decided, which may need Z3 when the verdict did not.
@@ -50,12 +54,14 @@ pub struct Check {
     pub step: RwSignal<Option<usize>>,
     /// The line of the caret, or the one picked in the SMT-LIB pane.
     pub cursor: RwSignal<Option<usize>>,
+    /// The same, in the contract.
+    pub contract_cursor: RwSignal<Option<usize>>,
     pub is_smt_open: RwSignal<bool>,
     is_waiting: RwSignal<bool>,
 }
 
 impl Check {
-    pub fn new(code: Field, contract: Field) -> Check {
+    pub fn new(code: Field, contract: Signal<String>) -> Check {
         let check = Check {
             code,
             contract,
@@ -65,6 +71,7 @@ impl Check {
             feedback: RwSignal::default(),
             step: RwSignal::default(),
             cursor: RwSignal::default(),
+            contract_cursor: RwSignal::default(),
             is_smt_open: RwSignal::default(),
             is_waiting: RwSignal::new(true),
         };
@@ -77,7 +84,7 @@ impl Check {
     }
 
     pub fn run(self) {
-        let (code, contract) = (self.code.now(), self.contract.now());
+        let (code, contract) = (self.code.now(), self.contract.get_untracked());
         self.is_waiting.set(true);
         self.runner.start(async move |run| {
             let outcome = self.decide(run, code, contract).await;

@@ -4,6 +4,7 @@ use super::check::{Check, Checked};
 use crate::api;
 use crate::host::{Outcome, Run, to_js};
 use crate::notice::Notices;
+use crate::report::fact;
 use crate::task::{Runner, publish};
 use crate::ui::*;
 use leptos::prelude::*;
@@ -30,7 +31,11 @@ fn story(check: Check) -> AnyView {
         let cause = when(!feedback.root_cause.is_empty(), || prose("cause", &feedback.root_cause));
         let fix = maybe(feedback.suggested_fix.as_ref(), |fix| prose("muted", fix));
         let steps = feedback.trace.iter().map(|step| format!("line {}", step.line)).collect();
-        group("stack", [cause, fix, stepper(check.step, steps)])
+        let frame = live(move || {
+            let step = check.step.get().and_then(|at| feedback.trace.get(at));
+            maybe(step, |step| fact("Now", values(step.values())))
+        });
+        group("stack", [cause, fix, stepper(check.step, steps), frame])
     })
 }
 

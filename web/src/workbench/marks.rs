@@ -14,9 +14,18 @@ fn underline(diagnostic: &Diagnostic, at: &Location) -> Underline {
 }
 
 impl Step {
-    pub fn summary(&self) -> String {
-        let values = pairs(&self.values).into_iter().map(|(name, value)| format!("{name} = {value}"));
-        values.chain(self.note.clone()).collect::<Vec<_>>().join(", ")
+    /// Every field and variable, as it is after the step.
+    pub fn values(&self) -> Vec<(String, String)> {
+        let fields = pairs(&self.state).into_iter().map(|(name, value)| (format!("self.{name}"), value));
+        fields.chain(pairs(&self.variables)).collect()
+    }
+
+    /// What the step did.
+    fn summary(&self) -> String {
+        let changed = self.values().into_iter().filter(|(name, _)| self.event == "call" || self.changed.contains(name));
+        let taken = self.taken.map(|is_taken| if is_taken { "True" } else { "False" }.to_string());
+        let ending = self.value.as_ref().map(|value| format!("{}s {value}", self.event));
+        changed.map(|(name, value)| format!("{name} = {value}")).chain(taken).chain(ending).collect::<Vec<_>>().join(", ")
     }
 }
 
@@ -42,10 +51,14 @@ pub fn in_code(check: Check) -> Marks {
     let underlines = placed.filter(|(_, at)| at.source == "code").map(|(it, at)| underline(it, at)).collect();
     let mut notes = check.feedback.get().map_or(Vec::new(), |feedback| trace(&feedback, check.step.get()));
     notes.extend(report.loops.iter().filter_map(invariant));
-    if check.is_smt_open.get() {
-        notes.extend(check.cursor.get().map(|line| Note { line, kind: "linked", text: String::new() }));
-    }
+    notes.extend(linked(check, check.cursor));
     Marks { underlines, notes }
+}
+
+/// The line that the SMT-LIB pane is linked to.
+fn linked(check: Check, cursor: RwSignal<Option<usize>>) -> Option<Note> {
+    let line = check.is_smt_open.get().then(|| cursor.get())??;
+    Some(Note { line, kind: "linked", text: String::new() })
 }
 
 /// A clause's place is counted from the clause's own start, so its text is looked up in the contract.
@@ -65,5 +78,5 @@ pub fn in_contract(check: Check) -> Marks {
         let at = diagnostic.span.as_ref().filter(|at| at.source != "code")?;
         Some(underline(diagnostic, &locate(&checked.contract, at)?))
     });
-    Marks { underlines: underlines.collect(), notes: Vec::new() }
+    Marks { underlines: underlines.collect(), notes: linked(check, check.contract_cursor).into_iter().collect() }
 }

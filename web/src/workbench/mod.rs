@@ -9,22 +9,27 @@ pub use check::Check;
 
 use crate::report::{Property, Report};
 use crate::ui::*;
+use crate::work::Field;
 use leptos::prelude::*;
 
-/// `contract` is the card that shows the contract.
-pub fn workbench(check: Check, contract: AnyView) -> AnyView {
-    let code_marks = Memo::new(move |_| marks::in_code(check));
-    let source = drop_zone(check.code, editor("Python code", "python", check.code, code_marks.into(), check.cursor));
-    let code = card("Code", span("muted small", "Python"), source);
-    let verdict = status(check.is_stale(), move || check.verdict());
-    let results = [failure::failure(check), remarks(check), properties(check), smt::pane(check)];
-    columns([code, contract], [verdict, group("stack results", results)])
+/// Both texts can be edited.
+pub fn workbench(code: Field, contract: Field) -> AnyView {
+    let check = Check::new(code, Signal::derive(move || contract.get()));
+    let marks = Memo::new(move |_| marks::in_contract(check));
+    let text = editor("Contract", "contract", contract, marks.into(), check.contract_cursor);
+    let contract = card("Contract", span("muted small", "Python expressions, in TOML"), drop_zone(contract, text));
+    beside_results(check, [code_card(check, span("muted small", "Python")), contract])
 }
 
-pub fn contract_editor(check: Check) -> AnyView {
-    let marks = Memo::new(move |_| marks::in_contract(check));
-    let text = editor("Contract", "contract", check.contract, marks.into(), RwSignal::new(None));
-    card("Contract", span("muted small", "Python expressions, in TOML"), drop_zone(check.contract, text))
+pub fn code_card(check: Check, tools: AnyView) -> AnyView {
+    let marks = Memo::new(move |_| marks::in_code(check));
+    card("Code", tools, drop_zone(check.code, editor("Python code", "python", check.code, marks.into(), check.cursor)))
+}
+
+pub fn beside_results(check: Check, cards: [AnyView; 2]) -> AnyView {
+    let verdict = status(check.is_stale(), move || check.verdict());
+    let results = [failure::failure(check), remarks(check), properties(check), smt::pane(check)];
+    columns(cards, [verdict, group("stack results", results)])
 }
 
 /// Why there is no verdict, and any warnings.
