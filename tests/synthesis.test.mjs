@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import {
   benchmarkToCsv,
@@ -46,7 +47,7 @@ test("a wrong candidate is explained, and the next one proved", async () => {
   );
   const feedback = llm.asked[1].at(-1).content;
   assert.equal(feedback, result.history[0].feedback);
-  for (const part of [/tokens_non_negative/, /Counterexample: self.tokens = /, /line 2/, /self.tokens >= 1/])
+  for (const part of [/tokens_non_negative/, /self.tokens = -1.0/, /line 2/, /self.tokens >= 1/])
     assert.match(feedback, part);
   const round = "prompt text candidate verdict";
   assert.equal(events.map((event) => event.type).join(" "), `${round} feedback ${round} done`);
@@ -81,6 +82,20 @@ test("earlier counterexamples are tried first", async () => {
     history.map((attempt) => attempt.verification.counterexample?.inputs.x),
     [48611, 48611],
   );
+});
+
+test("suggested invariants are checked, and the code then verifies without them", async () => {
+  const spec = { signature: "def f(n: int) -> bool", ensures: "result" };
+  const loop = (avoided) =>
+    `def f(n: int) -> bool:\n    x = 3\n    for i in range(n):\n        x += 35 if i % 2 == 0 else 91\n    return x != ${avoided}`;
+  const hints = JSON.stringify({ invariants: ["nonsense(", "False", "x % 7 == 3"] });
+  const result = await run(spec, scripted(loop(1000000006), hints), { maxIterations: 2 });
+  assert.deepEqual([result.history[0].verification.status, result.status], ["unknown", "success"]);
+  assert.match(result.code, /# invariant: x % 7 == 3/);
+  assert.equal((await verify(result.code, spec, { timeoutMs: 120_000 })).status, "verified");
+  // The loop does reach this value, after twenty million rounds.
+  const broken = await run(spec, scripted(loop(1260000003), hints), { maxIterations: 2, checkTimeoutMs: 2000 });
+  assert.equal(broken.status, "failed");
 });
 
 test("code is found however the reply is laid out", async () => {
@@ -210,4 +225,9 @@ test("a benchmark goes on after a refusal, and stops at an error that would come
   );
   assert.deepEqual([report.total, report.passed, report.error.code, report.usage], [8, 1, "bad_key", solved.usage]);
   assert.deepEqual((await runBenchmark({ signal: AbortSignal.abort() })).rows, []);
+});
+
+test("a report saved in version 1 still exports", () => {
+  const report = JSON.parse(readFileSync(new URL("fixtures/benchmark-v1.json", import.meta.url), "utf8"));
+  assert.match(benchmarkToCsv(report), /\r\nCO-005,CountDownLatch,coordination,solved by repair,1,0,0,\d+\r\n$/);
 });

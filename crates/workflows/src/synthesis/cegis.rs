@@ -5,6 +5,7 @@ use super::check::Candidate;
 use super::prompt;
 use super::result::{SolvedBy, SynthesisAttempt, SynthesisEvent, SynthesisResult, SynthesisSettings, SynthesisStatus};
 use crate::host::{Engine, Interruption};
+use crate::repair::{Feedback, RepairResult};
 use crate::verify::{Request, VerifyResult, VerifyStatus};
 use llm::{LlmError, Message, Model, extract_code, extract_json};
 use serde::de::DeserializeOwned;
@@ -42,9 +43,8 @@ impl Tools<'_> {
 
     /// Code that small edits have made verify.
     pub(super) async fn repair(&self, code: &str, spec: &Value) -> Result<Option<String>, LlmError> {
-        let outcome: Value =
-            self.job("repair.repair", json!({ "code": code, "spec": spec })).await?.unwrap_or_default();
-        Ok(outcome["code"].as_str().filter(|_| outcome["status"] == "repaired").map(Into::into))
+        let outcome = self.job::<RepairResult>("repair.repair", json!({ "code": code, "spec": spec })).await?;
+        Ok(outcome.ok().and_then(|outcome| outcome.code))
     }
 }
 
@@ -257,11 +257,6 @@ impl Run<'_> {
             return Ok(None);
         }
         let input = json!({ "code": code, "spec": self.brief.spec, "result": result });
-        Ok(self
-            .tools
-            .job::<Value>("repair.feedback", input)
-            .await?
-            .ok()
-            .and_then(|found| found["text"].as_str().map(Into::into)))
+        Ok(self.tools.job::<Feedback>("repair.feedback", input).await?.ok().map(|feedback| feedback.text))
     }
 }
