@@ -49,7 +49,7 @@ test("a wrong candidate is explained, and the next one proved", async () => {
   assert.equal(feedback, result.history[0].feedback);
   for (const part of [/tokens_non_negative/, /self.tokens = -1.0/, /line 2/, /self.tokens >= 1/])
     assert.match(feedback, part);
-  const round = "prompt text candidate verdict";
+  const round = "prompt text reply candidate verdict";
   assert.equal(events.map((event) => event.type).join(" "), `${round} feedback ${round} done`);
 
   const bare = (await run(problem, scripted(careless), { useCe2p: false, maxIterations: 1 })).history[0].feedback;

@@ -162,6 +162,7 @@ impl Run<'_> {
         attempt.reply = streamed.take();
         let reply = reply.map_err(|error| if error.code == "aborted" { (self.tools.cancellation)() } else { error })?;
         (attempt.reply, attempt.usage) = (reply.text, reply.usage);
+        (self.emit)(SynthesisEvent::Reply { iteration, usage: reply.usage });
         Ok(())
     }
 

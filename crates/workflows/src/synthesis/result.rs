@@ -108,6 +108,11 @@ pub enum SynthesisEvent {
         iteration: u32,
         text: String,
     },
+    /// The reply is complete.
+    Reply {
+        iteration: u32,
+        usage: Usage,
+    },
     Candidate {
         iteration: u32,
         code: String,
