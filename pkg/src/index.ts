@@ -3,6 +3,7 @@ export * from "./gate/index.js";
 export type { Counterexample, Diagnostic, Property, Spec, VerifyResult, VerifyStatus } from "./generated/core.js";
 export * from "./llm.js";
 export * from "./policy/index.js";
+export * from "./probe.js";
 export * from "./problems.js";
 export * from "./project.js";
 export * from "./repair.js";

@@ -7,7 +7,7 @@ use crate::task::{Entry, Input, Task};
 use crate::value::Value;
 
 /// How many variants of CPython's behaviour a failure must show on.
-const VARIANTS: u8 = 6;
+const VARIANTS: u8 = 12;
 
 /// One call of an entry. For a whole class, `args` leaves out the instance.
 #[derive(Clone, Debug)]
@@ -54,7 +54,7 @@ pub struct Run {
     pub result: Option<Result<Value, Exception>>,
     /// Whether that call met its precondition.
     pub is_admitted: bool,
-    /// Whether every CPython does just this.
+    /// Whether every CPython does just this, every time.
     pub is_exact: bool,
     pub steps: u64,
 }
@@ -110,7 +110,11 @@ impl Runner<'_> {
                 break;
             }
         }
-        run.is_exact = !machine.is_inexact && !machine.is_variable;
+        // A call that changes a global or a default argument says nothing about the next call.
+        let mut globals = machine.globals.iter().zip(&self.task.program.globals);
+        run.is_exact = !machine.is_inexact
+            && !machine.is_variable
+            && globals.all(|(now, first)| !first.is_mutable() || now.is_same(first));
         run.steps = self.fuel - machine.fuel;
         (run, machine.is_variable)
     }

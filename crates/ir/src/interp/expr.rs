@@ -93,7 +93,10 @@ impl Machine<'_> {
             }
             ExprKind::Comprehension(comprehension) => {
                 let mut items = Vec::new();
-                let stopped = self.comprehend(comprehension, &comprehension.levels, &mut items, frame)?;
+                self.comprehensions += 1;
+                let stopped = self.comprehend(comprehension, &comprehension.levels, &mut items, frame);
+                self.comprehensions -= 1;
+                let stopped = stopped?;
                 match comprehension.collect {
                     Collect::List | Collect::First => Value::list(items),
                     Collect::All => Value::Bool(!stopped),

@@ -69,6 +69,8 @@ pub struct Machine<'a> {
     pub fell_off: bool,
     pub observer: Option<&'a mut dyn Observer>,
     depth: usize,
+    /// The comprehensions under way. CPython may spend a frame on each, and another on what consumes it.
+    comprehensions: usize,
     handling: Vec<Exception>,
 }
 
@@ -90,6 +92,7 @@ impl<'a> Machine<'a> {
             fell_off: false,
             observer: None,
             depth: 0,
+            comprehensions: 0,
             handling: Vec::new(),
         }
     }
@@ -110,7 +113,7 @@ impl<'a> Machine<'a> {
         let function = &self.program.functions[id];
         let body = function.body.as_ref().ok_or(unsupported("a function that was not lowered"))?;
         // The caller's own frames count too, so the last tenth is doubtful ground.
-        self.is_inexact |= self.depth * 10 >= DEPTH_LIMIT * 9;
+        self.is_inexact |= (self.depth + 2 * self.comprehensions) * 10 >= DEPTH_LIMIT * 9;
         if self.depth >= DEPTH_LIMIT {
             return Err(if function.is_helper { Stop::Exhausted } else { Exception::RECURSION.into() });
         }

@@ -68,10 +68,11 @@ impl Machine<'_> {
             }
             StmtKind::Raise(exception, args) => {
                 for arg in args {
-                    // The message is never read, so one that cannot be printed exactly does no harm.
                     match self.eval(arg, frame) {
-                        Ok(_) | Err(Stop::Unsupported("printing this value" | "this format specification")) => {
-                            self.stopped_at = None
+                        Ok(_) => {}
+                        // The message is never read, but making it might have raised something else.
+                        Err(Stop::Unsupported("printing this value" | "this format specification")) => {
+                            (self.stopped_at, self.is_inexact) = (None, true)
                         }
                         Err(stop) => return Err(stop),
                     }

@@ -8,6 +8,8 @@ use crate::exception::Exception;
 use crate::interp::{Eval, Machine, Stop, unsupported};
 use crate::value::{Key, Value};
 use dashu_base::Sign;
+use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
 
 /// Longer containers are out of budget.
 const SIZE_LIMIT: usize = 1_000_000;
@@ -34,6 +36,23 @@ pub(super) fn clamp(value: &Value, default: i64, length: usize, low: i64, high: 
     Ok((if index < 0 { index + length as i64 } else { index }).clamp(low, high))
 }
 
+/// Python promises no order for a set. The first six variants give every order of up to three members. The rest give
+/// what CPython tends to: the same order for equal sets, with integers by their slots in tables of each small size.
+fn arrange(members: &mut [Value], variant: u8) {
+    if variant < 6 {
+        members.rotate_left(usize::from(variant / 2) % members.len().max(1));
+        if variant % 2 == 1 {
+            members.reverse();
+        }
+        return;
+    }
+    let mask = [7, 15, 31, 63, 127, -1][usize::from(variant) % 6];
+    let slot = |int: i64| if int == -1 { -2 } else { int } & mask;
+    members.sort_by_cached_key(|member| {
+        member.as_i64().map(slot).ok_or_else(|| FxBuildHasher.hash_one(Key(member.clone())))
+    });
+}
+
 impl Machine<'_> {
     /// Pays for a container of this size.
     pub(crate) fn allocate(&mut self, size: usize) -> Eval<()> {
@@ -47,14 +66,9 @@ impl Machine<'_> {
             Value::Str(text) => text.iter().map(|c| Value::Str([*c].into())).collect(),
             Value::Dict(dict) => dict.borrow().keys().map(|key| key.0.clone()).collect(),
             Value::Set(_) => {
-                // Python promises no order. The variants cover every order of up to three members.
                 let mut members = value.parts();
                 self.is_variable |= members.len() > 1;
-                let turn = usize::from(self.variant / 2) % members.len().max(1);
-                members.rotate_left(turn);
-                if self.variant % 2 == 1 {
-                    members.reverse();
-                }
+                arrange(&mut members, self.variant);
                 members
             }
             _ => value.parts(),

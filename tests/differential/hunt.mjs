@@ -1,0 +1,109 @@
+// One generated program with two contracts that CPython picks: one that few runs break, and one that none does.
+// The first goes to the prover alone, which must not prove it. The second goes to `verify`, whose answer is attacked.
+import { verify } from "proviso";
+import { runIfMain } from "./campaign.mjs";
+import { fails, judge, probe, replays } from "./oracle.mjs";
+import { makeClass, makeFunction, makeRun } from "./programs.mjs";
+import { TYPES } from "./values.mjs";
+
+const RUNS = 24;
+const ATTACKS = 150;
+const CANDIDATES = 14;
+/** A proof that takes longer is rare, and the time is better spent on other programs. */
+const TIMEOUT_MS = Number(process.env.HUNT_TIMEOUT_MS ?? 1500);
+
+/** Numbers that can be read off a value `@`. */
+const MEASURES = {
+  int: ["@", "@", "abs(@)", "@ % 2"],
+  bool: ["@"],
+  opt: ["(@ or 0)", "(@ is None)"],
+  pair: ["@[0]", "@[1]"],
+  float: ["@", "abs(@)"],
+  str: ["len(@)", "len(@)", "@.count('a')", "@.find('a')"],
+  ints: ["len(@)", "len(@)", "sum(@)", "max(@, default=0)", "(@[0] if @ else 0)", "@.count(1)"],
+  row: ["len(@)", "sum(@)"],
+  floats: ["len(@)", "max(@, default=0.0)"],
+  strs: ["len(@)", "sum(len(w) for w in @)"],
+  grid: ["len(@)", "(len(@[0]) if @ else 0)", "(sum(@[-1]) if @ else 0)"],
+  set: ["len(@)", "(1 in @)"],
+  dict: ["len(@)", "@.get(1, 0)", "sum(@.values())"],
+  names: ["len(@)", "@.get('a', 0)"],
+  groups: ["len(@)", "len(@.get(1, []))"],
+};
+
+/** Claims about a value `@`, maybe beside another `#` of its type. */
+const CLAIMS = {
+  str: ["@ in #", "@.startswith(#)", "@ <= #"],
+  ints: [
+    "all(@[i] <= @[i + 1] for i in range(len(@) - 1))",
+    "all(v in # for v in @)",
+    "all(v >= 0 for v in @)",
+    "sorted(@) == sorted(#)",
+    "@[: len(#)] == #",
+  ],
+  set: ["@ <= #", "@ >= #"],
+  dict: ["all(k in @ for k in #)"],
+};
+
+function candidate(random, { methods, fields, result }) {
+  const params = fields ? [] : methods[0].params;
+  const before = fields ?? params.map(({ name, type }) => ({ name: `old(${name})`, type }));
+  const after = fields ?? [{ name: "result", type: result }, ...params.filter(({ type }) => /s$|^[gds]/.test(type))];
+  const own = random.chance(60) && !fields ? after[0] : random.pick(after);
+  const measure = ({ name, type }) => random.pick(MEASURES[type]).replaceAll("@", name);
+  const peers = before.filter(({ name, type }) => type === own.type && name !== own.name);
+  const peer = peers.length > 0 && random.chance(70) ? random.pick(peers).name : TYPES[own.type].literal(random);
+  if (random.chance(30)) {
+    return random.pick(["@ == #", "@ != #", ...(CLAIMS[own.type] ?? [])]).replace(/[@#]/g, (sign) => (sign === "@" ? own.name : peer));
+  }
+  const other = before.length > 0 && random.chance(55) ? `${measure(random.pick(before))} + ` : "";
+  return `${measure(own)} ${random.pick(["<=", ">=", "<=", ">=", "==", "!="])} ${other}${random.pick([0, 0, 0, 1, -1, 2, 4])}`;
+}
+
+function precondition(random, { methods }) {
+  const bounds = { int: ["@ >= 0", "0 <= @ <= 4", "@ > 0"], float: ["0.0 <= @ <= 10.0", "@ > 0"], ints: ["len(@) > 0"] };
+  const bounded = methods[0].params.filter(({ type }) => bounds[type] && random.chance(30));
+  return bounded.map(({ name, type }) => random.pick(bounds[type]).replace("@", name));
+}
+
+export async function hunt({ random, oracle, tally, report }) {
+  const program = random.chance(15) ? makeClass(random) : makeFunction(random);
+  const { code, subject } = program;
+  const makeRuns = (count) => Array.from({ length: count }, () => makeRun(random, program));
+  const [runs, clauses] = [makeRuns(RUNS), Array.from({ length: CANDIDATES }, () => candidate(random, program))];
+  const base = { function: subject, requires: precondition(random, program), raises: ["Exception"] };
+  const specOf = (claims) => ({ ...base, [program.fields ? "invariant" : "ensures"]: claims });
+  const verdicts = await judge(oracle, { code, subject, spec: specOf(clauses) }, runs);
+  const breaks = clauses.map((_, index) => verdicts.filter((verdict) => verdict?.broken.includes(index)).length);
+  const returned = verdicts.filter((verdict) => verdict?.returned).length;
+
+  // Where some runs raise, "it never raises" is a nearly true contract too.
+  const nearest = breaks.indexOf(Math.min(...breaks.filter(Boolean)));
+  const wrong = nearest < 0 || (returned < RUNS && random.chance(20)) ? { ...specOf([]), raises: [] } : specOf([clauses[nearest]]);
+  const outcomes = await judge(oracle, { code, subject, spec: wrong }, runs);
+  if (outcomes.some(fails)) {
+    const examples = runs.filter((_, index) => outcomes[index]?.returned && !fails(outcomes[index]));
+    const answer = await probe("prove", { code, spec: wrong, examples }, TIMEOUT_MS);
+    tally(`false contracts ${answer.timeout ? "out of time" : answer.crash ? "crashed" : answer}`);
+    const witness = runs[outcomes.findIndex(fails)].map(({ method, args }) => `${method}(${args})`);
+    if (answer === "proved") report({ kind: "false proof", code, spec: wrong, witness });
+    if (answer.crash) report({ kind: "crash", code, spec: wrong, message: answer.crash });
+  }
+
+  if (!breaks.includes(0) || returned === 0) return;
+  const spec = specOf([clauses[breaks.indexOf(0)]]);
+  const result = await verify(code, spec, { timeoutMs: TIMEOUT_MS });
+  tally(`likely contracts ${result.status}`);
+  const crash = result.diagnostics.find((diagnostic) => diagnostic.code === "crash");
+  if (crash) report({ kind: "crash", code, spec, message: crash.message });
+  if (result.status === "counterexample" && !(await replays(oracle, { code, spec }, result))) {
+    report({ kind: "bogus counterexample", code, spec, counterexample: result.counterexample });
+  }
+  if (result.status === "verified") {
+    const attacks = makeRuns(ATTACKS);
+    const broken = (await judge(oracle, { code, subject, spec }, attacks)).findIndex(fails);
+    if (broken >= 0) report({ kind: "false verified", code, spec, witness: attacks[broken] });
+  }
+}
+
+await runIfMain(import.meta.url, hunt);
