@@ -54,14 +54,20 @@ function candidate(random, { methods, fields, result }) {
   const peers = before.filter(({ name, type }) => type === own.type && name !== own.name);
   const peer = peers.length > 0 && random.chance(70) ? random.pick(peers).name : TYPES[own.type].literal(random);
   if (random.chance(30)) {
-    return random.pick(["@ == #", "@ != #", ...(CLAIMS[own.type] ?? [])]).replace(/[@#]/g, (sign) => (sign === "@" ? own.name : peer));
+    return random
+      .pick(["@ == #", "@ != #", ...(CLAIMS[own.type] ?? [])])
+      .replace(/[@#]/g, (sign) => (sign === "@" ? own.name : peer));
   }
   const other = before.length > 0 && random.chance(55) ? `${measure(random.pick(before))} + ` : "";
   return `${measure(own)} ${random.pick(["<=", ">=", "<=", ">=", "==", "!="])} ${other}${random.pick([0, 0, 0, 1, -1, 2, 4])}`;
 }
 
 function precondition(random, { methods }) {
-  const bounds = { int: ["@ >= 0", "0 <= @ <= 4", "@ > 0"], float: ["0.0 <= @ <= 10.0", "@ > 0"], ints: ["len(@) > 0"] };
+  const bounds = {
+    int: ["@ >= 0", "0 <= @ <= 4", "@ > 0"],
+    float: ["0.0 <= @ <= 10.0", "@ > 0"],
+    ints: ["len(@) > 0"],
+  };
   const bounded = methods[0].params.filter(({ type }) => bounds[type] && random.chance(30));
   return bounded.map(({ name, type }) => random.pick(bounds[type]).replace("@", name));
 }
@@ -79,7 +85,8 @@ export async function hunt({ random, oracle, tally, report }) {
 
   // Where some runs raise, "it never raises" is a nearly true contract too.
   const nearest = breaks.indexOf(Math.min(...breaks.filter(Boolean)));
-  const wrong = nearest < 0 || (returned < RUNS && random.chance(20)) ? { ...specOf([]), raises: [] } : specOf([clauses[nearest]]);
+  const wrong =
+    nearest < 0 || (returned < RUNS && random.chance(20)) ? { ...specOf([]), raises: [] } : specOf([clauses[nearest]]);
   const outcomes = await judge(oracle, { code, subject, spec: wrong }, runs);
   if (outcomes.some(fails)) {
     const examples = runs.filter((_, index) => outcomes[index]?.returned && !fails(outcomes[index]));

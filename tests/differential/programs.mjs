@@ -137,7 +137,8 @@ class Writer {
     const { random } = this;
     const statement = () => {
       const here = { ...at, depth: random.pick([0, 1, 1, 2]), bound: {}, isNested: false };
-      if (at.inLoop && random.chance(15)) return `if ${this.expression("bool", here)}:\n    ${random.pick(["break", "continue"])}`;
+      if (at.inLoop && random.chance(15))
+        return `if ${this.expression("bool", here)}:\n    ${random.pick(["break", "continue"])}`;
       return this.rule(at.nesting > 0 && random.chance(40) ? "compound" : "simple", here);
     };
     return random.some(fewest, most, statement).join("\n");
@@ -162,7 +163,16 @@ function withLibrary(code) {
 /** A function `f`, its parameters and the type of its result. */
 export function makeFunction(random) {
   const writer = new Writer(random, random.below(THEMES.length));
-  const code = withLibrary(writer.definition("f", ...random.pick([[0, 0], [1, 2], [1, 4]])));
+  const code = withLibrary(
+    writer.definition(
+      "f",
+      ...random.pick([
+        [0, 0],
+        [1, 2],
+        [1, 4],
+      ]),
+    ),
+  );
   return { code, subject: "f", methods: [{ method: "f", params: writer.params }], result: writer.result };
 }
 
