@@ -7,6 +7,7 @@ import { buildWasm } from "./wasm.mjs";
 const SOURCE = join(ROOT, "pkg/src");
 const DIST = join(ROOT, "pkg/dist");
 const ASSETS = join(DIST, "assets");
+const PYODIDE = join(ROOT, "node_modules/pyodide");
 
 /** Z3 is copied in, so that bundlers and static hosts find it beside the code. Its glue also becomes an ES module. */
 function copyZ3() {
@@ -19,10 +20,32 @@ function copyZ3() {
   writeFileSync(join(ASSETS, "z3.cjs"), glue);
 }
 
+/** Pyodide is copied in too, so that a page loads it from its own origin. */
+function copyPyodide() {
+  mkdirSync(join(ASSETS, "pyodide"), { recursive: true });
+  for (const name of ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip"]) {
+    copyFileSync(join(PYODIDE, name), join(ASSETS, "pyodide", name));
+  }
+  const { version, license, homepage } = JSON.parse(readFileSync(join(PYODIDE, "package.json"), "utf8"));
+  const notice = `Pyodide ${version}, unchanged, under the licence ${license}. Source: ${homepage}\n`;
+  writeFileSync(join(ASSETS, "pyodide/NOTICE.txt"), `${notice}It holds CPython, under the licence PSF-2.0.\n`);
+}
+
+/** What the bundles must know of the build and its assets. */
+function constants() {
+  const { version } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
+  const { info } = JSON.parse(readFileSync(join(PYODIDE, "pyodide-lock.json"), "utf8"));
+  return {
+    VERSION: JSON.stringify(version),
+    Z3_BYTES: String(statSync(join(ASSETS, "z3.wasm")).size),
+    PYODIDE_WASM_BYTES: String(statSync(join(PYODIDE, "pyodide.asm.wasm")).size),
+    PYODIDE_LOCK: JSON.stringify(JSON.stringify({ info, packages: {} })),
+  };
+}
+
 /** @param {"node" | "browser"} platform */
 async function bundle(platform) {
   const { build } = await import("esbuild");
-  const { version } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
   const isNode = platform === "node";
   const options = {
     absWorkingDir: SOURCE,
@@ -34,12 +57,18 @@ async function bundle(platform) {
     minify: !isNode,
     legalComments: "inline",
     packages: isNode ? "external" : "bundle",
-    define: { VERSION: JSON.stringify(version), Z3_BYTES: String(statSync(join(ASSETS, "z3.wasm")).size) },
+    loader: { ".py": "text" },
+    define: constants(),
   };
   rmSync(options.outdir, { recursive: true, force: true });
   await build({
     ...options,
-    entryPoints: { index: "index.ts", worker: "engine/worker.ts", ...(isNode && { cli: "cli/main.ts" }) },
+    entryPoints: {
+      index: "index.ts",
+      worker: "engine/worker.ts",
+      sandbox: `gate/sandbox/inside-${platform}.ts`,
+      ...(isNode && { cli: "cli/main.ts" }),
+    },
   });
 }
 
@@ -50,6 +79,7 @@ export async function buildPackage({ isQuick }) {
   mkdirSync(ASSETS, { recursive: true });
   copyFileSync(join(generated, "core_bg.wasm"), join(ASSETS, "core.wasm"));
   copyZ3();
+  copyPyodide();
   await Promise.all([bundle("node"), bundle("browser")]);
   if (isQuick) return;
   rmSync(join(DIST, "types"), { recursive: true, force: true });

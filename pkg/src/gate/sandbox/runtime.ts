@@ -1,0 +1,170 @@
+/** CPython behind the seal. Every batch starts from a copy of its clean memory, so no program can touch the next. */
+
+import type { loadPyodide } from "pyodide";
+import harness from "./harness.py";
+import { type Batch, type FromSandbox, IMPORT_MS } from "./protocol.js";
+import { Seal, Stopped } from "./seal.js";
+
+/** Set by the build: Pyodide's lock file, with no package in it. */
+declare const PYODIDE_LOCK: string;
+
+const REPLY_LIMIT = 256 * 1024;
+/** WebAssembly never gives memory back, so a sandbox that has grown past this is replaced. */
+const SPENT_BYTES = 256 * 2 ** 20;
+
+/** The parts of Pyodide's Emscripten module that are used. Through the C API, a call needs no JavaScript bridge. */
+interface CPython {
+  HEAPU8: Uint8Array;
+  FS: { streams: (object | null)[]; close(stream: object): void };
+  stackSave(): number;
+  stackRestore(pointer: number): void;
+  stringToNewUTF8(text: string): number;
+  UTF8ToString(pointer: number, limit: number): string;
+  _free(pointer: number): void;
+  _Py_DecRef(object: number): void;
+  _PyImport_AddModule(name: number): number;
+  _PyObject_CallOneArg(callee: number, argument: number): number;
+  _PyObject_GetAttrString(object: number, name: number): number;
+  _PyUnicode_AsUTF8(object: number): number;
+  _PyUnicode_FromString(text: number): number;
+}
+
+interface Settings {
+  instantiateWasm(imports: { env: Record<string, unknown> }, done: unknown): unknown;
+}
+
+/** Pyodide's two modules, and where its other files are read from. */
+export interface PyodideFiles {
+  loadPyodide: typeof loadPyodide;
+  createModule(settings: Settings): Promise<CPython>;
+  indexURL: string;
+}
+
+type EntryPoint = "prepare" | "load" | "run";
+
+class Interpreter {
+  readonly #entryPoints: Record<EntryPoint, number>;
+  readonly #stack: number;
+  readonly #openFiles: number;
+  #clean: Uint8Array;
+
+  constructor(
+    readonly python: CPython,
+    readonly seal: Seal,
+  ) {
+    const main = python._PyImport_AddModule(python.stringToNewUTF8("__main__"));
+    const find = (name: EntryPoint): number => python._PyObject_GetAttrString(main, python.stringToNewUTF8(name));
+    this.#entryPoints = { prepare: find("prepare"), load: find("load"), run: find("run") };
+    this.#stack = python.stackSave();
+    this.#openFiles = python.FS.streams.findLastIndex(Boolean) + 1;
+    this.#clean = python.HEAPU8.slice();
+    seal.isClosed = true;
+  }
+
+  #call(name: EntryPoint, text: string, limitMs: number): string {
+    const { python } = this;
+    this.seal.deadline = performance.now() + limitMs;
+    const bytes = python.stringToNewUTF8(text);
+    const argument = python._PyUnicode_FromString(bytes);
+    const result = python._PyObject_CallOneArg(this.#entryPoints[name], argument);
+    if (!result) throw new Stopped("unknown", "CPython could not load the code or its spec");
+    const reply = python.UTF8ToString(python._PyUnicode_AsUTF8(result), REPLY_LIMIT);
+    python._free(bytes);
+    python._Py_DecRef(argument);
+    python._Py_DecRef(result);
+    return reply;
+  }
+
+  restore(): void {
+    const { python } = this;
+    python.HEAPU8.set(this.#clean);
+    python.HEAPU8.fill(0, this.#clean.length);
+    python.stackRestore(this.#stack);
+    for (const stream of python.FS.streams.slice(this.#openFiles)) if (stream) python.FS.close(stream);
+  }
+
+  /** The standard modules that a program imports become part of the clean memory, and are paid for once. */
+  importModules(setUp: string): void {
+    try {
+      if (this.#call("prepare", setUp, IMPORT_MS) === "true") this.#clean = this.python.HEAPU8.slice();
+    } catch {
+      // The program's own import will stop in the same way, and be reported.
+      this.restore();
+    }
+  }
+
+  /** Leaves the memory as the program left it. */
+  run({ setUp, inputs, runMs, batchMs }: Batch): string[] {
+    const [replies, end, { isTest }] = [[] as string[], performance.now() + batchMs, JSON.parse(setUp)];
+    let isLoaded = false;
+    for (const input of inputs) {
+      try {
+        if (!isLoaded) this.#call("load", setUp, IMPORT_MS);
+        isLoaded = true;
+        replies.push(this.#call("run", input, runMs));
+      } catch (error) {
+        const { outcome, message } =
+          error instanceof Stopped ? error : new Stopped("unknown", `CPython crashed: ${error}`);
+        replies.push(JSON.stringify({ outcome, message }));
+        this.restore();
+        isLoaded = false;
+      }
+      if (performance.now() > end || (isTest && replies.at(-1)?.startsWith('{"outcome": "violated"'))) break;
+    }
+    return replies;
+  }
+}
+
+async function start({ loadPyodide, createModule, indexURL }: PyodideFiles): Promise<Interpreter> {
+  const seal = new Seal();
+  let python: Promise<CPython> | undefined;
+  const createPyodideModule = (settings: Settings): Promise<CPython> => {
+    const { instantiateWasm } = settings;
+    settings.instantiateWasm = (imports, done) => {
+      seal.guard(imports.env);
+      return instantiateWasm(imports, done);
+    };
+    python = createModule(settings);
+    return python;
+  };
+  const silence = { stdin: () => null, stdout() {}, stderr() {} };
+  const options = {
+    indexURL,
+    lockFileContents: PYODIDE_LOCK,
+    jsglobals: Object.create(null),
+    createPyodideModule,
+    ...silence,
+  };
+  // Pyodide's type for a module is its own, whole; the name of the executable would tell of the host.
+  const pyodide = await loadPyodide({ ...options, _sysExecutable: "python" } as unknown as Parameters<
+    typeof loadPyodide
+  >[0]);
+  pyodide.runPython(harness);
+  // Only with a buffer does CPython poll for signals, which is how the seal keeps time.
+  pyodide.setInterruptBuffer(new Uint8Array(1));
+  return new Interpreter((await python) as CPython, seal);
+}
+
+/** Starts CPython, calls `lockDown`, and gives the handler of batches. */
+export function serveBatches(
+  files: Promise<PyodideFiles>,
+  lockDown: () => void,
+  post: (message: FromSandbox) => void,
+): (batch: Batch) => Promise<void> {
+  const starting = files.then(start).then((interpreter) => {
+    lockDown();
+    post({ type: "started" });
+    return interpreter;
+  });
+  starting.catch((error) =>
+    post({ type: "failed", message: `CPython could not be loaded: ${error?.message ?? error}` }),
+  );
+  return async (batch) => {
+    const interpreter = await starting;
+    interpreter.importModules(batch.setUp);
+    post({ type: "running" });
+    const replies = interpreter.run(batch);
+    post({ type: "done", replies, isSpent: interpreter.python.HEAPU8.length > SPENT_BYTES });
+    interpreter.restore();
+  };
+}
