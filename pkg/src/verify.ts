@@ -29,7 +29,9 @@ export function formatResult(result: VerifyResult, { file = "code", colour = fal
   return core().renderResult(result, file, colour);
 }
 
-/** Reads a spec from TOML or JSON. Throws if it is neither. */
+/** Reads a spec from TOML or JSON. Throws if it is neither, or is empty, as a failed export leaves it. */
 export function parseSpec(text: string): Spec {
-  return JSON.parse(core().readSpec(text));
+  const spec: Spec = JSON.parse(core().readSpec(text));
+  if (Object.keys(spec).length === 0) throw new Error("the spec is empty; to check only for crashes, give no spec");
+  return spec;
 }

@@ -1,12 +1,29 @@
-import { readFile } from "node:fs/promises";
-import { text } from "node:stream/consumers";
+import { createReadStream } from "node:fs";
+import { getSystemErrorMap } from "node:util";
 import { InvalidArgumentError } from "commander";
+import { describe } from "../engine/protocol.js";
 
 export const EXIT = { passed: 0, failed: 1, usage: 2, undecided: 3 } as const;
 
+const FILE_LIMIT_MIB = 64;
+
 /** A file's text, or standard input's for `-`. */
-export function readText(path: string): Promise<string> {
-  return path === "-" ? text(process.stdin) : readFile(path, "utf8");
+export async function readText(path: string): Promise<string> {
+  const name = path === "-" ? "standard input" : path;
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of path === "-" ? process.stdin : createReadStream(path)) {
+      size += chunk.length;
+      if (size > FILE_LIMIT_MIB << 20) break;
+      chunks.push(chunk);
+    }
+  } catch (error) {
+    const [, reason = describe(error)] = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0) ?? [];
+    throw new Error(`cannot read ${name}: ${reason}`, { cause: error });
+  }
+  if (size > FILE_LIMIT_MIB << 20) throw new Error(`${name} is larger than ${FILE_LIMIT_MIB} MiB`);
+  return Buffer.concat(chunks).toString();
 }
 
 export const usesColour = (): boolean => process.stdout.isTTY === true && process.stdout.hasColors();

@@ -1,7 +1,7 @@
 import { platform } from "#platform";
 import type { Interruption, JobRunner } from "../generated/core.js";
 import type { Thread } from "../platform/types.js";
-import type { FromWorker, ToWorker } from "./protocol.js";
+import { describe, type FromWorker, type ToWorker } from "./protocol.js";
 
 export interface JobOptions {
   /** The wall limit, not counting the wait for a worker or for Z3 to load. The default is 10,000. */
@@ -19,6 +19,8 @@ const BUDGET_SHARE = 0.8;
 /** Another worker, with its own Z3, is worth starting only when jobs wait this long. */
 const PATIENCE_MS = 750;
 const WORKER_LIMIT = 4;
+/** A cancelled job gets this long to end by itself. Most do, and a new worker would have to load Z3 again. */
+const GRACE_MS = 200;
 
 export class Interrupted extends Error {
   constructor(readonly interruption: Interruption) {
@@ -40,69 +42,86 @@ let growth: ReturnType<typeof setTimeout> | undefined;
 
 /** A worker and the one job that it is running. */
 class Lane {
+  /** The job whose caller is waiting. The worker may still be busy with one that was cancelled. */
   job: Job | undefined;
+  isBusy = false;
   #timer: ReturnType<typeof setTimeout> | undefined;
-  #isReady = false;
-  readonly #thread: Thread = platform.spawnEngine<FromWorker>({
+  #isLoading = true;
+  readonly thread: Thread = platform.spawnEngine<FromWorker>({
     message: (message) => this.#receive(message),
-    crash: (message) => this.finish({ reason: "crashed", message }, true),
+    crash: (message) => this.#finish({ reason: "crashed", message }, true),
   });
 
   constructor() {
-    this.#thread.post({ core: platform.coreModule() } satisfies ToWorker);
+    this.thread.post({ core: platform.coreModule() } satisfies ToWorker);
     lanes.add(this);
   }
 
   start(job: Job): void {
     this.job = job;
-    this.#thread.hold(true);
-    this.#thread.post({ kind: job.kind, input: job.input, budgetMs: job.timeoutMs * BUDGET_SHARE } satisfies ToWorker);
-    if (this.#isReady) this.#startClock();
+    this.isBusy = true;
+    this.thread.post({ kind: job.kind, input: job.input, budgetMs: job.timeoutMs * BUDGET_SHARE } satisfies ToWorker);
+    this.#resetClock();
   }
 
-  finish(outcome: string | Interruption, isSpent: boolean): void {
+  abandon(): void {
+    this.job = undefined;
+    this.#resetClock();
+  }
+
+  #finish(outcome: string | Interruption, isSpent: boolean): void {
     if (!lanes.has(this)) return;
     const { job } = this;
     this.job = undefined;
-    clearTimeout(this.#timer);
-    this.#thread.hold(false);
+    this.isBusy = false;
+    this.#resetClock();
     if (isSpent) {
       lanes.delete(this);
-      this.#thread.stop();
+      this.thread.hold(false);
+      this.thread.stop();
     }
     job?.settle(outcome);
     dispatch();
   }
 
-  #startClock(): void {
-    if (this.job) this.#timer = setTimeout(() => this.finish({ reason: "timeout" }, true), this.job.timeoutMs);
+  #resetClock(): void {
+    clearTimeout(this.#timer);
+    if (!this.isBusy || this.#isLoading) return;
+    this.#timer = setTimeout(() => this.#finish({ reason: "timeout" }, true), this.job?.timeoutMs ?? GRACE_MS);
   }
 
   #receive(message: FromWorker): void {
-    if (message.type === "done") return this.finish(message.output, message.isSpent);
-    if (message.type === "failed") return this.finish({ reason: "crashed", message: message.message }, message.isSpent);
-    clearTimeout(this.#timer);
-    if (message.type === "loading") return this.job?.options.onSolverProgress?.(message.fraction);
-    this.#isReady = true;
-    this.#startClock();
+    if (message.type === "done") this.#finish(message.output, message.isSpent);
+    else if (message.type === "failed") this.#finish({ reason: "crashed", message: message.message }, message.isSpent);
+    else {
+      this.#isLoading = message.type === "loading";
+      this.#resetClock();
+      if (message.type === "loading") this.job?.options.onSolverProgress?.(message.fraction);
+    }
   }
 }
 
-function dispatch(): void {
+/** Gives the waiting jobs to idle workers. `mayGrow` allows one more worker to be started. */
+function dispatch(mayGrow = false): void {
+  const allowed = mayGrow ? lanes.size + 1 : 1;
   for (const job of queue) {
-    const lane = lanes.size === 0 ? new Lane() : [...lanes].find((lane) => !lane.job);
-    if (!lane) break;
+    const idle = [...lanes].find((lane) => !lane.isBusy);
+    if (!idle && lanes.size >= allowed) break;
     queue.delete(job);
-    lane.start(job);
+    try {
+      (idle ?? new Lane()).start(job);
+    } catch (error) {
+      job.settle({ reason: "crashed", message: `its worker could not be started: ${describe(error)}` });
+    }
   }
+  for (const lane of lanes) lane.thread.hold(lane.job !== undefined || queue.size > 0);
   if (queue.size === 0) {
     clearTimeout(growth);
     growth = undefined;
   } else if (lanes.size < Math.min(platform.cores(), WORKER_LIMIT)) {
     growth ??= setTimeout(() => {
       growth = undefined;
-      new Lane();
-      dispatch();
+      dispatch(true);
     }, PATIENCE_MS);
   }
 }
@@ -112,8 +131,7 @@ function submit(kind: string, input: string, options: JobOptions): Promise<strin
   if (!(timeoutMs > 0)) return Promise.reject(new RangeError("timeoutMs must be a number above 0"));
   return new Promise((resolve, reject) => {
     const abort = (): void => {
-      const lane = [...lanes].find((lane) => lane.job === job);
-      if (lane) return lane.finish({ reason: "aborted" }, true);
+      [...lanes].find((lane) => lane.job === job)?.abandon();
       queue.delete(job);
       job.settle({ reason: "aborted" });
       dispatch();
@@ -136,9 +154,16 @@ function submit(kind: string, input: string, options: JobOptions): Promise<strin
   });
 }
 
+/** JSON would silently drop most of these, and a contract that has lost a clause is proved too easily. */
+function keep(_key: string, part: unknown): unknown {
+  if (typeof part === "bigint" || typeof part === "function" || part instanceof RegExp) return String(part);
+  if (part instanceof Map) return Object.fromEntries(part);
+  return part instanceof Set ? [...part] : part;
+}
+
 /** JSON, with each bigint as a string of its digits. */
 export function toJson(value: unknown): string {
-  return JSON.stringify(value, (_, part) => (typeof part === "bigint" ? part.toString() : part));
+  return JSON.stringify(value, keep);
 }
 
 /** Runs a job of the Rust core in a worker. Rejects with `Interrupted`. */

@@ -6,3 +6,5 @@ export type FromWorker =
   | { type: "loading"; fraction: number }
   | { type: "done"; output: string; isSpent: boolean }
   | { type: "failed"; message: string; isSpent: boolean };
+
+export const describe = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -1,10 +1,9 @@
 import { platform } from "#worker-platform";
 import { initSync, runJob, type WorkerHost } from "../generated/core.js";
-import type { FromWorker, ToWorker } from "./protocol.js";
+import { describe, type FromWorker, type ToWorker } from "./protocol.js";
 import { type Solve, startZ3 } from "./z3.js";
 
 const post = (message: FromWorker): void => platform.post(message);
-const describe = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 let solve: Solve | undefined;
 /** Set once Z3 has thrown or failed to load: its state cannot be trusted, and a new worker tries again. */

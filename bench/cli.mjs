@@ -1,0 +1,60 @@
+// Whole processes, from start to exit, with the files in the system's cache.
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { verify } from "proviso";
+import { peerPython } from "../scripts/lib/peers.mjs";
+import { CLI } from "../tests/support/cli.mjs";
+import { processMs } from "./lib/measure.mjs";
+import { VERITY, verityCases } from "./peers/verity.mjs";
+
+const node = process.execPath;
+
+/**
+ * One of Verity's programs, in both tools.
+ * @param {string} name
+ * @param {ReturnType<typeof verityCases>[number]} program
+ * @param {string} folder
+ */
+async function verdict(name, { id, code, spec, holds }, folder) {
+  const file = join(folder, "spec.json");
+  writeFileSync(file, JSON.stringify(spec));
+  const value = await processMs([node, CLI, "verify", "-", "--spec", file], { input: code, code: holds ? 0 : 1 });
+  return {
+    name,
+    value,
+    unit: "ms",
+    peer: { name: "Verity", value: await processMs([peerPython(), VERITY, "check", id]) },
+  };
+}
+
+/**
+ * The first program that loads Z3. Some proofs need no solver, and they start as quickly as a counterexample.
+ * @param {ReturnType<typeof verityCases>} programs
+ */
+async function firstToNeedZ3(programs) {
+  let isLoaded = false;
+  for (const program of programs) {
+    await verify(program.code, program.spec, { onSolverProgress: () => (isLoaded = true) });
+    if (isLoaded) return program;
+  }
+  throw new Error("no program needs Z3");
+}
+
+export default async function () {
+  const programs = verityCases();
+  const [buggy] = programs.filter(({ holds }) => !holds);
+  const right = await firstToNeedZ3(programs.filter(({ holds }) => holds));
+  const folder = mkdtempSync(join(tmpdir(), "proviso-"));
+  try {
+    return [
+      { name: "Node, doing nothing", value: await processMs([node, "-e", ""]), unit: "ms" },
+      { name: "importing the package", value: await processMs([node, "-e", 'import("proviso")']), unit: "ms" },
+      { name: "--help", value: await processMs([node, CLI, "--help"]), unit: "ms" },
+      await verdict("a counterexample", buggy, folder),
+      await verdict("a proof that needs Z3", right, folder),
+    ];
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
