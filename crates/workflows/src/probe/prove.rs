@@ -37,7 +37,7 @@ pub(super) fn prove(request: Request, host: Host) -> Result<&'static str, JobErr
         && (!plain.loops.is_empty() || !plain.recursive.is_empty() || task.class.is_some())
         && !attempt(Plan { loops: Loops::Unroll(UNROLLING), ..Plan::default() })?
     {
-        search::plans::propose(&lowered, &plain, &corpus, &[], prover, &mut attempt)?;
+        search::plans::propose(&lowered, &plain, &corpus, &[], prover, &mut |plan, _| attempt(plan))?;
     }
     Ok(if is_proved { "proved" } else { "open" })
 }
