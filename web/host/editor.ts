@@ -7,6 +7,9 @@ import { Decoration, drawSelection, EditorView, keymap, lineNumbers, WidgetType 
 import { LANGUAGES } from "./languages.js";
 import { THEME } from "./theme.js";
 
+/** Longer values would bury the code; the stepper shows them whole. */
+const NOTE_LIMIT = 56;
+
 /** Lines and columns count from 1. */
 interface Underline {
   line: number;
@@ -35,7 +38,8 @@ class NoteWidget extends WidgetType {
 
   toDOM(): HTMLElement {
     const { kind, text } = this.note;
-    return Object.assign(document.createElement("span"), { className: `note note-${kind}`, textContent: text });
+    const textContent = kind === "invariant" || text.length <= NOTE_LIMIT ? text : `${text.slice(0, NOTE_LIMIT)}…`;
+    return Object.assign(document.createElement("span"), { className: `note note-${kind}`, textContent, title: text });
   }
 }
 
@@ -55,6 +59,15 @@ const notes = StateField.define({
     return ranges ? Decoration.set(ranges, true) : docChanged ? Decoration.none : shown;
   },
   provide: (field) => EditorView.decorations.from(field),
+});
+
+/** Left to replace a selection itself, Chromium copies its colours as inline styles, which the page's policy forbids. */
+const typeOverSelection = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    if (inputType !== "insertText" || !data || view.state.selection.main.empty) return false;
+    view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+    return true;
+  },
 });
 
 function offset(doc: Text, line: number, column: number): number {
@@ -87,6 +100,7 @@ export class Editor {
       LANGUAGES[language],
       THEME,
       notes,
+      typeOverSelection,
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
       EditorView.updateListener.of(({ docChanged, selectionSet, state }) => {

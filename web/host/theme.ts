@@ -9,7 +9,7 @@ const layout = EditorView.theme({
   ".cm-scroller": { fontFamily: "var(--mono)", lineHeight: "1.65", maxHeight: "70vh" },
   ".cm-content": { padding: "10px 0", minHeight: "5rem" },
   ".cm-line": { padding: "0 12px 0 8px" },
-  ".cm-gutters": { background: "none", border: "none", color: "var(--muted)", paddingLeft: "8px" },
+  ".cm-gutters": { background: "none", border: "none", color: "var(--muted)", padding: "0 4px 0 8px" },
   ".cm-cursor": { borderLeft: "2px solid var(--ink)" },
   ".cm-selectionBackground": { background: "var(--selection) !important" },
   ".cm-tooltip": { background: "var(--card)", border: "1px solid var(--line)", fontFamily: "var(--sans)" },

@@ -132,7 +132,7 @@ impl Counterexample {
         self.calls.iter().map(|call| call.source.as_str()).collect::<Vec<_>>().join("\n")
     }
 
-    pub fn input(&self) -> AnyView {
+    fn input(&self) -> AnyView {
         if self.calls.is_empty() { values(self.given()) } else { listing(self.calls()) }
     }
 

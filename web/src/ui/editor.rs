@@ -32,13 +32,16 @@ pub struct Marks {
     pub notes: Vec<Note>,
 }
 
-/// `cursor` follows the line that the caret is on.
+/// A line, in the editor of a language.
+pub type Place = (&'static str, usize);
+
+/// `cursor` follows the caret.
 pub fn editor(
     label: &'static str,
     language: &'static str,
     field: Field,
     marks: Signal<Marks>,
-    cursor: RwSignal<Option<usize>>,
+    cursor: RwSignal<Option<Place>>,
 ) -> AnyView {
     let (node, editor) = (NodeRef::<Div>::new(), StoredValue::new_local(None::<Editor>));
     Effect::new(move || {
@@ -47,7 +50,7 @@ pub fn editor(
         editor.update_value(|editor| {
             let editor = editor.get_or_insert_with(|| {
                 let changed = listener(move |text| field.set(text.as_str().unwrap_or_default()));
-                let moved = listener(move |line| cursor.set(line.as_u64().map(|line| line as usize)));
+                let moved = listener(move |line| cursor.set(line.as_u64().map(|line| (language, line as usize))));
                 Editor::new(&element, language, label, changed, moved)
             });
             editor.set_text(&text);

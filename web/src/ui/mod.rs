@@ -7,7 +7,7 @@ mod editor;
 
 pub use controls::*;
 pub use diff::diff;
-pub use editor::{Marks, Note, Underline, editor, plain_editor};
+pub use editor::{Marks, Note, Place, Underline, editor, plain_editor};
 
 use crate::task::Runner;
 use leptos::prelude::*;
@@ -109,7 +109,7 @@ pub fn badge(tone: Tone, text: &str) -> AnyView {
 
 /// A line of a checklist: what was checked, the details, and how it went.
 pub fn finding(tone: Tone, status: &str, name: &str, details: AnyView) -> AnyView {
-    group("finding", [group("grow", [span("name", name), details]), badge(tone, status)])
+    group("finding", [span("name", name), badge(tone, status), group("details", [details])])
 }
 
 pub fn bullets(items: &[String]) -> AnyView {

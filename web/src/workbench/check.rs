@@ -4,7 +4,7 @@ use crate::api;
 use crate::host::{Outcome, Run, read, to_js};
 use crate::report::Report;
 use crate::task::{Runner, on_pause, publish};
-use crate::ui::{Tone, Verdict};
+use crate::ui::{Place, Tone, Verdict};
 use crate::work::Field;
 use leptos::prelude::*;
 use serde::Deserialize;
@@ -53,9 +53,7 @@ pub struct Check {
     /// The step of the trace that is shown; with none, the whole run is.
     pub step: RwSignal<Option<usize>>,
     /// The line of the caret, or the one picked in the SMT-LIB pane.
-    pub cursor: RwSignal<Option<usize>>,
-    /// The same, in the contract.
-    pub contract_cursor: RwSignal<Option<usize>>,
+    pub cursor: RwSignal<Option<Place>>,
     pub is_smt_open: RwSignal<bool>,
     is_waiting: RwSignal<bool>,
 }
@@ -71,7 +69,6 @@ impl Check {
             feedback: RwSignal::default(),
             step: RwSignal::default(),
             cursor: RwSignal::default(),
-            contract_cursor: RwSignal::default(),
             is_smt_open: RwSignal::default(),
             is_waiting: RwSignal::new(true),
         };

@@ -51,13 +51,13 @@ pub fn in_code(check: Check) -> Marks {
     let underlines = placed.filter(|(_, at)| at.source == "code").map(|(it, at)| underline(it, at)).collect();
     let mut notes = check.feedback.get().map_or(Vec::new(), |feedback| trace(&feedback, check.step.get()));
     notes.extend(report.loops.iter().filter_map(invariant));
-    notes.extend(linked(check, check.cursor));
+    notes.extend(linked(check, "python"));
     Marks { underlines, notes }
 }
 
 /// The line that the SMT-LIB pane is linked to.
-fn linked(check: Check, cursor: RwSignal<Option<usize>>) -> Option<Note> {
-    let line = check.is_smt_open.get().then(|| cursor.get())??;
+fn linked(check: Check, language: &str) -> Option<Note> {
+    let (_, line) = check.is_smt_open.get().then(|| check.cursor.get())?.filter(|(own, _)| *own == language)?;
     Some(Note { line, kind: "linked", text: String::new() })
 }
 
@@ -78,5 +78,5 @@ pub fn in_contract(check: Check) -> Marks {
         let at = diagnostic.span.as_ref().filter(|at| at.source != "code")?;
         Some(underline(diagnostic, &locate(&checked.contract, at)?))
     });
-    Marks { underlines: underlines.collect(), notes: linked(check, check.contract_cursor).into_iter().collect() }
+    Marks { underlines: underlines.collect(), notes: linked(check, "contract").into_iter().collect() }
 }

@@ -16,7 +16,7 @@ use leptos::prelude::*;
 pub fn workbench(code: Field, contract: Field) -> AnyView {
     let check = Check::new(code, Signal::derive(move || contract.get()));
     let marks = Memo::new(move |_| marks::in_contract(check));
-    let text = editor("Contract", "contract", contract, marks.into(), check.contract_cursor);
+    let text = editor("Contract", "contract", contract, marks.into(), check.cursor);
     let contract = card("Contract", span("muted small", "Python expressions, in TOML"), drop_zone(contract, text));
     beside_results(check, [code_card(check, span("muted small", "Python")), contract])
 }
@@ -54,7 +54,8 @@ fn property(property: &Property, report: &Report, is_open: bool) -> AnyView {
         _ => (Tone::Unsure, "unknown"),
     };
     let own = property.counterexample.as_ref().filter(|own| Some(*own) != report.counterexample.as_ref());
-    finding(tone, word, &property.name, group("", [code(&property.formula), maybe(own, |own| own.input())]))
+    let own = maybe(own, |own| fold("aside", "Its own counterexample", RwSignal::new(false), own.view()));
+    finding(tone, word, &property.name, group("", [group("muted", [code(&property.formula)]), own]))
 }
 
 fn properties(check: Check) -> AnyView {
@@ -62,8 +63,8 @@ fn properties(check: Check) -> AnyView {
         let Some(mut report) = check.report().filter(|report| !report.function.is_empty()) else { return nothing() };
         let each = check.each.get();
         let is_open = each.is_none() && report.status == "counterexample" && check.runner.is_busy.get();
-        let trouble = each.as_ref().filter(|each| each.status == "unknown").and_then(|each| each.diagnostics.first());
-        let trouble = maybe(trouble, |trouble| trouble.view());
+        let trouble = each.iter().flat_map(|each| &each.diagnostics).find(|it| !report.diagnostics.contains(it));
+        let trouble = maybe(trouble.filter(|it| it.code != "counterexample"), |it| group("aside", [it.view()]));
         // The second look may run out of time, and then knows less than the first.
         if let Some(each) = each.filter(|each| each.status == report.status) {
             report.properties = each.properties;
@@ -72,7 +73,9 @@ fn properties(check: Check) -> AnyView {
         let assumed = when(report.status == "verified" && !report.assumptions.is_empty(), || {
             fold("aside", "What the proof assumes", RwSignal::new(false), bullets(&report.assumptions))
         });
+        let is_undecided = report.status == "counterexample" && report.properties.iter().any(|it| it.status == "unknown");
+        let retry = when(is_undecided && !is_open, || group("aside", [button("Check again", "", move || check.run())]));
         let time = span("muted small", format!("verdict in {}", duration(report.time_ms)));
-        card("Properties", time, group("body", rows.chain([trouble, assumed])))
+        card("Properties", time, group("body", rows.chain([trouble, retry, assumed])))
     })
 }

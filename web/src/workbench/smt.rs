@@ -11,37 +11,27 @@ use serde_json::json;
 /// More would stall the page; the download has it all.
 const LINE_LIMIT: usize = 1500;
 
-/// A term of the script, and the line of an editor that it stands for.
-#[derive(Clone, Copy)]
-struct Link<'a> {
-    term: &'a str,
-    cursor: RwSignal<Option<usize>>,
-    line: usize,
-}
-
-/// Reads a comment such as `; t12 is a failure at line 3` or `; t13 is a failure at in_range`.
-fn link<'a>(row: &'a str, check: Check, checked: &Checked) -> Option<Link<'a>> {
+/// The term and the place of a comment such as `; t12 is a failure at line 3` or `; t13 is a failure at in_range`.
+fn link<'a>(row: &'a str, checked: &Checked) -> Option<(&'a str, Place)> {
     let (term, meaning) = row.strip_prefix("; ")?.split_once(" is ")?;
     let (_, place) = meaning.rsplit_once(" at ")?;
     if let Some(line) = place.strip_prefix("line ").and_then(|line| line.parse().ok()) {
-        return Some(Link { term, cursor: check.cursor, line });
+        return Some((term, ("python", line)));
     }
-    let formula = &checked.report.properties.iter().find(|property| property.name == place)?.formula;
-    let first = formula.lines().next()?;
-    let line = checked.contract.lines().position(|line| line.contains(first))? + 1;
-    Some(Link { term, cursor: check.contract_cursor, line })
+    let first = checked.report.properties.iter().find(|property| property.name == place)?.formula.lines().next()?;
+    Some((term, ("contract", checked.contract.lines().position(|line| line.contains(first))? + 1)))
 }
 
-fn script(text: &str, check: Check, checked: &Checked) -> AnyView {
-    let links: Vec<_> = text.lines().take(LINE_LIMIT).filter_map(|row| link(row, check, checked)).collect();
+fn script(text: &str, cursor: RwSignal<Option<Place>>, checked: &Checked) -> AnyView {
+    let links: Vec<_> = text.lines().take(LINE_LIMIT).filter_map(|row| link(row, checked)).collect();
     let source_of = |row| {
         let defined = str::strip_prefix(row, "(define-fun ").and_then(|rest| rest.split(' ').next());
-        link(row, check, checked).or_else(|| links.iter().copied().find(|link| Some(link.term) == defined))
+        link(row, checked).or_else(|| links.iter().copied().find(|(term, _)| Some(*term) == defined))
     };
     let rows = text.lines().take(LINE_LIMIT).map(|row| match source_of(row) {
-        Some(Link { cursor, line, .. }) => {
-            let is_chosen = Signal::derive(move || cursor.get() == Some(line));
-            option(span("", row), is_chosen, Handler::new(move || cursor.set(Some(line))))
+        Some((_, place)) => {
+            let is_chosen = Signal::derive(move || cursor.get() == Some(place));
+            option(span("", row), is_chosen, Handler::new(move || cursor.set(Some(place))))
         }
         None => span(if row.starts_with(';') { "muted" } else { "" }, row),
     });
@@ -63,7 +53,7 @@ pub fn pane(check: Check) -> AnyView {
     });
     let shown = live(move || {
         maybe(text.get().zip(check.checked.get_untracked()), |(text, checked)| {
-            let listed = script(&text, check, &checked);
+            let listed = script(&text, check.cursor, &checked);
             let hint = prose("muted small grow", "Underlined rows are linked to lines of the editors, both ways.");
             let save = button("Download", "", move || host::download("obligations.smt2", &text));
             group("stack", [group("row", [hint, save]), listed])

@@ -55,7 +55,7 @@ fn list(chosen: Field) -> AnyView {
 
 fn solve(problem: &'static Problem) -> AnyView {
     let blank = format!("{}:\n    pass\n", problem.signature);
-    let code = Field::new(format!("problems.{}.code", problem.id), &blank);
+    let code = Field::new(format!("problems.{}.code", problem.id), &problem.buggy);
     let (work, check) = (expect_context::<Work>(), Check::new(code, Signal::stored(problem.json.to_string())));
     Effect::new(move || {
         let is_own_proof = |code: &str, status: &str| status == "verified" && code != problem.solution;
@@ -63,7 +63,7 @@ fn solve(problem: &'static Problem) -> AnyView {
             work.set(&progress_name(problem), Some("yes".into()));
         }
     });
-    let starts = [("Blank", &blank), ("With a bug", &problem.buggy), ("Solution", &problem.solution)];
+    let starts = [("With a bug", &problem.buggy), ("Blank", &blank), ("Solution", &problem.solution)];
     let starts = starts.map(|(title, text)| (title.to_string(), vec![text.clone()]));
     let picker = group("inline", [example_picker("Start from", starts.into(), vec![code])]);
     let statement = card(&problem.title(), span("muted small", problem.category.replace('_', " ")), problem.statement());
