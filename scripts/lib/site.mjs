@@ -60,6 +60,7 @@ export async function assembleSite() {
     outdir: join(SITE, "app"),
     format: "esm",
     splitting: true,
+    loader: { ".policy": "text" },
     plugins: [PACKAGE_BESIDE_APP],
     // wasm-bindgen lists a module once for each function that it imports.
     logOverride: { "duplicate-object-key": "silent" },

@@ -44,6 +44,44 @@ test("synthesis shows each attempt, and a link to it calls no model", async (t) 
   assert.deepEqual(server.requests.map(({ headers }) => headers.authorization), Array(2).fill(`Bearer ${KEY}`));
 });
 
+test("the gates give their evidence, without a model and with one", async (t) => {
+  const page = await open(t, "#gate");
+  await press(page, "Run the gates");
+  await verdict(page, "Full pass");
+  assert.deepEqual(await shown(page, ".stage .small").allTextContents(), ["passed", "skipped", "skipped", "passed"]);
+  await choose(page, "Example", "The wrong order");
+  await verdict(page, "Ready");
+  await press(page, "Run the gates");
+  await verdict(page, "Hard reject");
+  await card(page, "The failing run").waitFor();
+
+  await choose(page, "Example", "Right, and proved");
+  await useModel(page, await llm(t, [MARKUP]));
+  await press(page, "Run the gates");
+  await verdict(page, "Partial pass");
+  await page.getByRole("img", { name: /anno_sound: passed.*code2doc: failed/ }).waitFor();
+  await sees(page, /\d+ of at most \d+ model calls/);
+  await assertNoMarkup(page);
+  await assertAccessible(page);
+});
+
+test("prose becomes a policy only when two drafts agree", async (t) => {
+  const draft = (limit) => `\`\`\`\nvar amount: real\nrule limit "${MARKUP}": amount <= ${limit}\n\`\`\``;
+  const page = await open(t, "#policies");
+  await useModel(page, await llm(t, [draft(500), draft(50), draft(500)]));
+  await press(page, "From prose");
+  await press(page, "Formalise");
+  await verdict(page, "disagree");
+  await card(page, "Facts that tell them apart").waitFor();
+  assert.equal(await page.getByRole("button", { name: "Use this policy" }).count(), 0);
+  await press(page, "Formalise");
+  await verdict(page, "drafts agree");
+  await press(card(page, "First draft"), "Use this policy");
+  await verdict(page, "Compliant");
+  await sees(card(page, "Rules"), MARKUP);
+  await assertNoMarkup(page);
+});
+
 test("Stop ends a reply that is streaming, and keeps what came", async (t) => {
   const chunks = [`data: ${JSON.stringify({ choices: [{ delta: { content: `Thinking ${MARKUP}` } }] })}\n\n`];
   const page = await open(t, "#synthesize");

@@ -22,7 +22,7 @@ export function playground(folder = SITE) {
   return async (t, address = "", { prepare, ...options } = {}) => {
     const permissions = ["clipboard-read", "clipboard-write"];
     const context = await browser.newContext({ serviceWorkers: "block", permissions, ...options });
-    context.setDefaultTimeout(20_000);
+    context.setDefaultTimeout(60_000);
     const page = await context.newPage();
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.stack));

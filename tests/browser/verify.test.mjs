@@ -23,6 +23,12 @@ test("the page gives a counterexample, a repair and a proof, with no special hea
   await press(page, "Step");
   assert.match(await shown(page, ".line-step").textContent(), /max\(1, amount.*fee = 1$/);
 
+  await press(page, "Copy as pytest");
+  await sees(page, "Copied");
+  assert.match(await page.evaluate(() => navigator.clipboard.readText()), /def test_/);
+  await press(page, "Replay on CPython");
+  await sees(page, "fails there too");
+
   await press(page, "Repair");
   await verdict(page, "Verified");
   assert.match(await card(page, "Verified repair").locator(".added").first().textContent(), /fee/);

@@ -320,4 +320,47 @@ const cegis = {
   ],
 };
 
-export const LESSONS = [contracts, counterexamples, floats, loops, sequences, weakSpecs, cegis];
+const REFUNDS = `var amount: real
+var has_receipt: bool
+
+rule limit:
+  0 < amount <= 500
+
+rule receipt:
+  if amount > 100 then has_receipt
+`;
+
+/** @type {Lesson} */
+const policies = {
+  id: "policies",
+  title: "Policies",
+  text: [
+    "Often a model writes a decision, not code: a refund, a loan, a dose. A policy is a set of named rules that each decision must meet.",
+    "Checking one decision needs only exact arithmetic. The solver answers questions about all decisions: can any comply, and is every rule needed?",
+  ],
+  steps: [
+    {
+      title: "Break a rule",
+      note: "The verdict names the rule, and the facts that break it. Change the facts in the form, or ask for the smallest fix.",
+      expect: "violated",
+      policy: REFUNDS,
+      facts: '{ "amount": 250, "has_receipt": false }\n',
+    },
+    {
+      title: "Leave a fact out",
+      note: "Nothing says whether there is a receipt, so this does not pass. Lower the amount to 80, and the receipt no longer matters.",
+      expect: "undetermined",
+      policy: REFUNDS,
+      facts: '{ "amount": 250 }\n',
+    },
+    {
+      title: "Question the rules",
+      note: "These facts comply, but the policy has a flaw that no example would show. Press Analyze.",
+      expect: "compliant",
+      policy: `${REFUNDS}\nrule large_refund:\n  if amount > 1000 then has_receipt\n`,
+      facts: '{ "amount": 80, "has_receipt": false }\n',
+    },
+  ],
+};
+
+export const LESSONS = [contracts, counterexamples, floats, loops, sequences, weakSpecs, cegis, policies];

@@ -1,7 +1,4 @@
 // Storage, files, the clipboard and the address bar.
-import { EXAMPLES } from "../content/examples.js";
-import { GATE_EXAMPLES } from "../content/gates.js";
-import { LESSONS } from "../content/lessons.js";
 
 const PREFIX = "proviso.v1.";
 const FILE_LIMIT = 1 << 20;
@@ -29,8 +26,11 @@ export function save(name: string, text?: string): void {
   );
 }
 
-export function content(): object {
-  return { examples: EXAMPLES, gates: GATE_EXAMPLES, lessons: LESSONS };
+/** JSON, with each number that a double might not hold exactly left as a string of its digits. */
+export function parseExactly(json: string): unknown {
+  const keepDigits = (_: string, value: unknown, { source = "" } = {}): unknown =>
+    typeof value === "number" && (source.length > 15 || !Number.isFinite(value)) ? source : value;
+  return JSON.parse(json, keepDigits);
 }
 
 /** Calls `visit` with the fragment, now and whenever it changes. */

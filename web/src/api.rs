@@ -1,6 +1,7 @@
 //! The package's public API, as npm users get it. The page decides nothing itself.
 
 use crate::host::{Outcome, from_js, message, to_json};
+use js_sys::{Array, Object, Reflect};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use wasm_bindgen::prelude::*;
@@ -42,10 +43,43 @@ extern "C" {
 
     #[wasm_bindgen(catch)]
     pub async fn gate(request: JsValue) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(catch)]
+    pub async fn replay(code: &str, spec: JsValue, example: JsValue, options: JsValue) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(catch, js_name = toPytest)]
+    pub fn to_pytest(code: &str, spec: JsValue, example: JsValue) -> Result<JsValue, JsValue>;
+
+    #[wasm_bindgen(catch)]
+    pub async fn formalise(text: &str, llm: &JsValue, options: JsValue) -> Result<JsValue, JsValue>;
+    #[derive(Clone)]
+    #[wasm_bindgen(js_name = ComplianceEngine)]
+    pub type Engine;
+    #[wasm_bindgen(constructor, catch, js_class = "ComplianceEngine")]
+    pub fn new(policy: &JsValue) -> Result<Engine, JsValue>;
+}
+
+#[wasm_bindgen(raw_module = "../host/index.js", js_namespace = ["proviso", "CompliancePolicy"])]
+extern "C" {
+    #[wasm_bindgen(catch, js_name = parse)]
+    pub fn parse_policy(text: &str) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(catch, js_name = format)]
+    pub fn format_policy(text: &str) -> Result<JsValue, JsValue>;
 }
 
 #[wasm_bindgen]
 extern "C" {
+    #[wasm_bindgen(method, getter)]
+    pub fn policy(this: &Engine) -> JsValue;
+    #[wasm_bindgen(method, js_name = toSmtLib)]
+    pub fn to_smt_lib(this: &Engine) -> String;
+    #[wasm_bindgen(method, catch)]
+    pub fn check(this: &Engine, facts: &JsValue) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, catch)]
+    pub async fn suggest(this: &Engine, facts: &JsValue, options: JsValue) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, catch)]
+    pub async fn analyze(this: &Engine, options: JsValue) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, catch)]
+    pub async fn compare(this: &Engine, other: &Engine, options: JsValue) -> Result<JsValue, JsValue>;
+
     pub type LlmClient;
     #[wasm_bindgen(method, getter)]
     pub fn model(this: &LlmClient) -> String;
@@ -62,4 +96,10 @@ pub fn typed<T: DeserializeOwned>(call: Call) -> Outcome<T> {
 
 pub fn json(call: Call) -> Outcome<Value> {
     call.map(|value| to_json(&value)).map_err(message)
+}
+
+/// The drafts of a formalisation, in the rule language.
+pub fn drafts(formalised: &JsValue) -> Vec<String> {
+    let drafts = Array::from(&Reflect::get(formalised, &"drafts".into()).unwrap_or(Array::new().into()));
+    drafts.iter().map(|draft| draft.unchecked_into::<Object>().to_string().into()).collect()
 }

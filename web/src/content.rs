@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 pub struct Content {
     pub examples: Vec<Example>,
     pub gates: Vec<Example>,
+    pub policies: Vec<Example>,
     pub lessons: Vec<Lesson>,
 }
 

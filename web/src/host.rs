@@ -26,6 +26,8 @@ extern "C" {
     pub fn download(name: &str, text: &str);
     #[wasm_bindgen(js_name = readFile)]
     pub fn read_file(event: &JsValue) -> Promise;
+    #[wasm_bindgen(catch, js_name = parseExactly)]
+    pub fn parse_exactly(json: &str) -> Result<JsValue, JsValue>;
     pub fn pack(text: &str) -> Promise;
     pub fn unpack(payload: &str) -> Promise;
     #[wasm_bindgen(js_name = pageUrl)]

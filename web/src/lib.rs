@@ -7,6 +7,7 @@ mod content;
 mod host;
 mod model;
 mod notice;
+mod policy;
 mod report;
 mod share;
 mod task;

@@ -80,10 +80,10 @@ impl Model {
         settings.client(&settings.model)
     }
 
-    /// The model that gives a second opinion.
-    pub fn checker(self) -> Outcome<LlmClient> {
+    /// The model that gives a second opinion, if one is named.
+    pub fn checker(self) -> Option<Outcome<LlmClient>> {
         let settings = self.settings.get_untracked();
-        if settings.checker.trim().is_empty() { self.client() } else { settings.client(&settings.checker) }
+        (!settings.checker.trim().is_empty()).then(|| settings.client(&settings.checker))
     }
 
     fn bind(self, part: fn(&mut Settings) -> &mut String) -> Binding {

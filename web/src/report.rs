@@ -154,13 +154,23 @@ impl Counterexample {
 }
 
 impl Diagnostic {
-    pub fn view(&self) -> AnyView {
+    /// Where, what, and what to try.
+    pub fn sentence(&self) -> String {
         let place = self.span.as_ref().map_or(String::new(), |at| match at.source.as_str() {
-            "code" => format!("Line {}: ", at.line),
+            "code" | "policy" => format!("Line {}: ", at.line),
             clause => format!("In `{clause}`: "),
         });
-        let help = maybe(self.help.as_ref(), |help| prose("muted", &format!("Try this: {help}")));
-        group("", [prose("", &format!("{place}{}", self.message)), help])
+        let help = self.help.as_ref().map_or(String::new(), |help| format!(" ({help})"));
+        format!("{place}{}{help}", self.message)
+    }
+
+    pub fn view(&self) -> AnyView {
+        prose("", &self.sentence())
+    }
+
+    pub fn underline(&self, at: &Location) -> Underline {
+        let Location { line, column, end_line, end_column, .. } = *at;
+        Underline { line, column, end_line, end_column, severity: self.severity.clone(), message: self.sentence() }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Short lessons, each a few steps that load into a live workbench.
 
 use crate::content::{CONTENT, Example, Lesson};
+use crate::policy::{Desk, solver::analysis};
 use crate::ui::*;
 use crate::work::Field;
 use crate::workbench::workbench;
@@ -41,5 +42,9 @@ fn lesson(lesson: &'static Lesson) -> AnyView {
     let guide = [group("chips", buttons), live(move || prose("", &lesson.steps[index.get()].note))];
     let top =
         columns([heading(&lesson.title, "", nothing()), group("stack text", text)], [group("guide stack", guide)]);
-    group("stack", [top, workbench(fields[0], fields[1])])
+    if lesson.steps[0].policy.is_empty() {
+        return group("stack", [top, workbench(fields[0], fields[1])]);
+    }
+    let desk = Desk::new(fields[0], fields[1]);
+    group("stack", [top, desk.view(analysis(desk))])
 }

@@ -2,6 +2,7 @@
 
 mod gate;
 mod learn;
+mod policies;
 mod problems;
 mod synthesize;
 mod verify;
@@ -15,10 +16,11 @@ pub struct Tab {
     pub draw: fn() -> AnyView,
 }
 
-pub static TABS: [Tab; 5] = [
+pub static TABS: [Tab; 6] = [
     Tab { id: "verify", title: "Verify", draw: verify::page },
     Tab { id: "problems", title: "Problems", draw: problems::page },
     Tab { id: "synthesize", title: "Synthesize", draw: synthesize::page },
     Tab { id: "gate", title: "Gate", draw: gate::page },
+    Tab { id: "policies", title: "Policies", draw: policies::page },
     Tab { id: "learn", title: "Learn", draw: learn::page },
 ];

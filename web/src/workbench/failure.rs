@@ -64,17 +64,32 @@ fn stepper(step: RwSignal<Option<usize>>, steps: Vec<String>) -> AnyView {
 struct Repair {
     status: String,
     code: Option<String>,
+    message: String,
+}
+
+#[derive(Clone, Deserialize)]
+struct Replay {
+    outcome: String,
+    message: String,
+}
+
+impl Replay {
+    fn view(self) -> AnyView {
+        let (tone, word) = if self.outcome == "violated" { (Tone::Bad, "fails there too") } else { (Tone::Unsure, "not confirmed") };
+        finding(tone, word, "On CPython", prose("muted", &self.message))
+    }
 }
 
 async fn repair(run: &Run, checked: Checked) -> Outcome<(String, String)> {
     match api::typed(api::repair(&checked.code, &to_js(&checked.spec), run.options(json!({}))).await)? {
-        Repair { status, code: Some(code) } if status == "repaired" => Ok((checked.code, code)),
-        _ => Err("No small edit was found that makes this code meet the whole contract.".into()),
+        Repair { status, code: Some(code), .. } if status == "repaired" => Ok((checked.code, code)),
+        failed => Err(format!("Not repaired: {}", failed.message)),
     }
 }
 
 fn actions(check: Check, repaired: Repaired) -> AnyView {
-    let (runner, _notices) = (Runner::new(), expect_context::<Notices>());
+    let replayed = RwSignal::new(None::<Replay>);
+    let (runner, notices) = (Runner::new(), expect_context::<Notices>());
     let mend = move || {
         let Some(checked) = untrack(|| check.current()) else { return };
         runner.start(async move |run| {
@@ -86,8 +101,22 @@ fn actions(check: Check, repaired: Repaired) -> AnyView {
             publish(run, repaired, (before, after))
         });
     };
-    let buttons = [button("Repair", "primary", mend)];
-    group("stack", [group("row", buttons), progress(runner, "Working…")])
+    let replay = move || {
+        let Some(Checked { code, spec, result, .. }) = check.checked.get_untracked() else { return };
+        runner.start(async move |run| {
+            let call = api::replay(&code, to_js(&spec), to_js(&result["counterexample"]), run.options(json!({})));
+            publish(run, replayed, api::typed(call.await)?)
+        });
+    };
+    let export = move || {
+        let Some(Checked { code, spec, result, .. }) = check.checked.get_untracked() else { return };
+        match api::typed::<String>(api::to_pytest(&code, to_js(&spec), to_js(&result["counterexample"]))) {
+            Ok(test) => notices.copy("a pytest test", &test),
+            Err(error) => notices.say(error),
+        }
+    };
+    let buttons = [button("Repair", "primary", mend), button("Replay on CPython", "", replay), button("Copy as pytest", "", export)];
+    group("stack", [group("row", buttons), progress(runner, "Working…"), live(move || maybe(replayed.get(), Replay::view))])
 }
 
 /// Stays while the code is what the repair made it.

@@ -1,17 +1,10 @@
 //! What is drawn inside the editors: underlines, values, the fault line and inferred invariants.
 
 use super::check::{Check, Feedback, Step};
-use crate::report::{Diagnostic, Location, Loop, pairs};
-use crate::ui::{Marks, Note, Underline};
+use crate::report::{Location, Loop, pairs};
+use crate::ui::{Marks, Note};
 use leptos::prelude::*;
 use std::collections::BTreeMap;
-
-fn underline(diagnostic: &Diagnostic, at: &Location) -> Underline {
-    let help = diagnostic.help.as_ref().map_or(String::new(), |help| format!("\nTry this: {help}"));
-    let Location { line, column, end_line, end_column, .. } = *at;
-    let (severity, message) = (diagnostic.severity.clone(), format!("{}{help}", diagnostic.message));
-    Underline { line, column, end_line, end_column, severity, message }
-}
 
 impl Step {
     /// Every field and variable, as it is after the step.
@@ -48,7 +41,7 @@ fn invariant(found: &Loop) -> Option<Note> {
 pub fn in_code(check: Check) -> Marks {
     let Some(report) = check.current().map(|checked| checked.report) else { return Marks::default() };
     let placed = report.diagnostics.iter().filter_map(|diagnostic| Some((diagnostic, diagnostic.span.as_ref()?)));
-    let underlines = placed.filter(|(_, at)| at.source == "code").map(|(it, at)| underline(it, at)).collect();
+    let underlines = placed.filter(|(_, at)| at.source == "code").map(|(it, at)| it.underline(at)).collect();
     let mut notes = check.feedback.get().map_or(Vec::new(), |feedback| trace(&feedback, check.step.get()));
     notes.extend(report.loops.iter().filter_map(invariant));
     notes.extend(linked(check, "python"));
@@ -76,7 +69,7 @@ pub fn in_contract(check: Check) -> Marks {
     let Some(checked) = check.current() else { return Marks::default() };
     let underlines = checked.report.diagnostics.iter().filter_map(|diagnostic| {
         let at = diagnostic.span.as_ref().filter(|at| at.source != "code")?;
-        Some(underline(diagnostic, &locate(&checked.contract, at)?))
+        Some(diagnostic.underline(&locate(&checked.contract, at)?))
     });
     Marks { underlines: underlines.collect(), notes: linked(check, "contract").into_iter().collect() }
 }

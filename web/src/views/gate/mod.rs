@@ -13,6 +13,7 @@ use crate::work::Field;
 use evidence::Gated;
 use leptos::prelude::*;
 use serde_json::json;
+use wasm_bindgen::JsValue;
 
 /// Each limit's key, label and default.
 const BUDGET: [(&str, &str, &str); 4] = [
@@ -43,12 +44,14 @@ pub fn page() -> AnyView {
             for (key, label, text) in budget {
                 request["budget"][key] = whole_number(label, &text.get_untracked())?.into();
             }
-            let (mut request, has_model) = (run.options(request), untrack(|| model.is_chosen()));
-            if has_model && checks.get_untracked() {
-                request = with(request, "checker", &model.checker()?.into());
-            }
-            if has_model && generates.get_untracked() {
-                request = with(request, "generator", &model.client()?.into());
+            let mut request = run.options(request);
+            if untrack(|| model.is_chosen()) {
+                // With no checker named, one client plays both parts, and the gate says so.
+                let generator = JsValue::from(model.client()?);
+                let checker = model.checker().transpose()?.map_or(generator.clone(), JsValue::from);
+                for (role, is_used, client) in [("checker", checks, checker), ("generator", generates, generator)] {
+                    request = if is_used.get_untracked() { with(request, role, &client) } else { request };
+                }
             }
             publish(run, result, api::typed(api::gate(request).await)?)
         });

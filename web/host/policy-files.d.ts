@@ -1,0 +1,4 @@
+declare module "*.policy" {
+  const text: string;
+  export default text;
+}
