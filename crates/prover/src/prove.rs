@@ -34,13 +34,11 @@ pub struct Prover<'a> {
 impl Prover<'_> {
     /// Whether `formula` cannot be true. `inspect` sees each model, and says whether it settles the matter.
     pub fn refutes(&self, formula: Term, inspect: &mut dyn FnMut(&mut Model) -> bool) -> Result<bool, SolverError> {
-        let mut last: Option<(Effort, bool, bool)> = None;
+        let mut last: Option<(Effort, [bool; 3])> = None;
         for effort in self.budget.efforts {
             // After a model, more of the same is no use: only what the last query left out can help.
-            let could_help = |(last, is_partial, has_floats): (Effort, bool, bool)| {
-                is_partial && effort.depth > last.depth || has_floats && effort.floats != last.floats
-            };
-            if formula.is_false()
+            let could_help = |(last, [is_partial, has_floats, has_products]): (Effort, [bool; 3])| is_partial && effort.depth > last.depth || has_floats && effort.floats != last.floats || has_products && !effort.is_linear;
+ if formula.is_false()
                 || last.is_some_and(|last| !could_help(last))
                 || effort.floats == Floats::Exact && !formula.has_floats()
             {
@@ -55,7 +53,7 @@ impl Prover<'_> {
                     if inspect(&mut model) {
                         return Ok(false);
                     }
-                    last = Some((*effort, model.is_partial(), model.has_floats()));
+                    last = Some((*effort, [model.is_partial(), model.has_floats(), model.has_products()]));
                 }
                 Answer::Unknown => last = None,
             }

@@ -133,7 +133,12 @@ impl Seq {
         if is_text && self.len.as_i64() == Some(1) {
             return self.code(0.into());
         }
-        smt::Lambda::new(|k| self.code(k)).fold(
+        let probe = Term::local(true);
+ if let Some([identity]) = self.len.arguments().as_deref() && identity.sort() == Sort::Int {
+    let named = Seq::with_identity(*identity, is_text);
+    if named.len == self.len && named.code(probe) == self.code(probe) { return *identity; }
+ }
+ smt::Lambda::new(|k| self.code(k)).fold(
             if is_text { "text" } else { "list" },
             Sort::Int,
             Range::ANY,

@@ -108,7 +108,7 @@ impl Ground {
                     && self.unfolded.insert(term)
                 {
                     for (position, arg) in node.args.iter().enumerate() {
-                        self.arguments.entry((func, position)).or_default().insert(*arg);
+                        self.arguments.entry((func, position)).or_default().insert(arg.bare());
                     }
                     self.waiting.push(term);
                     self.folds.extend(func.content_at(&node.args).map(|content| (term, content)));
@@ -243,8 +243,8 @@ fn find_patterns(term: Term, local: Term, inner: &mut Vec<Term>, seen: &mut FxHa
 
 /// The ways to read `term` as `scale * local + offset`, looking into conditionals.
 fn linear_forms(term: Term, local: Term, depth: u32) -> Vec<(IBig, Term)> {
-    let poly = Poly::of(term);
-    let open: Vec<_> = poly.terms.iter().filter(|(monomial, _)| monomial.mentions(local)).collect();
+    let term = term.bare();
+ let poly = Poly::of(term); let open: Vec<_> = poly.terms.iter().filter(|(monomial, _)| monomial.mentions(local)).collect();
     let [(monomial, factor)] = open[..] else { return Vec::new() };
     let rest = term - *monomial * Term::int(factor.floor());
     match monomial.as_ite() {

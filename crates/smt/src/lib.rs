@@ -9,6 +9,7 @@ mod func;
 mod ground;
 mod logic;
 mod print;
+mod products;
 mod range;
 mod reply;
 mod rounding;

@@ -10,8 +10,6 @@ use std::fmt::Write;
 #[derive(Default)]
 pub(crate) struct Printer {
     pub text: String,
-    /// Quantifier-free, non-linear or not: decides which solver strategies apply.
-    pub is_nonlinear: bool,
     uses: FxHashMap<Term, u32>,
     named: FxHashSet<Term>,
     funcs: FxHashSet<Func>,
@@ -180,7 +178,6 @@ impl Printer {
                 }
             }
             _ => {
-                self.is_nonlinear |= node.op == Op::Divide || node.op == Op::Mul && !node.args[0].is_constant();
                 out.push('(');
                 out.push_str(operator(&node.op));
             }

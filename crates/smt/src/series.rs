@@ -95,6 +95,8 @@ fn prefix(elements: &Lambda, count: Term) -> Term {
             if elements.range().is_within(0.0, 1.0) { step & own(count).at_most(count.larger(0)) } else { step }
         },
     );
+    // Under a quantifier these would be told once for each instance, at more cost than gain.
+    if count.node().has_placeholder { return total; }
     let (zero, some) = (Term::int(0), |test: fn(Term) -> Term| exists(Term::int(0), count, |k| test(elements.at(k))));
     total.with_lemma(match is_natural {
         true => {

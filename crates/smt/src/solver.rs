@@ -2,6 +2,7 @@
 
 use crate::ground::Ground;
 use crate::print::Printer;
+use crate::products::Products;
 use crate::reply::{Literal, Sexp, parse_replies};
 use crate::rounding::Abstraction;
 use crate::term::{Sort, Term};
@@ -46,6 +47,8 @@ pub struct Effort {
     /// Rounds of instantiation.
     pub depth: u32,
     pub floats: Floats,
+ /// Whether products of unknowns are kept from the solver.
+ pub is_linear: bool,
     /// Z3's resource limit: unlike a timeout, it gives the same answer every time and needs no thread.
     pub rlimit: u32,
 }
@@ -64,7 +67,7 @@ pub struct Model<'a> {
 
 struct Query {
     printer: Printer,
-    abstraction: Option<Abstraction>,
+    abstraction: Option<Abstraction>, products: Option<Products>,
     is_partial: bool,
     has_floats: bool,
 }
@@ -79,10 +82,17 @@ impl Query {
             facts = facts.into_iter().map(|fact| abstraction.translate(fact)).collect();
             facts.extend(abstraction.facts(effort.floats == Floats::Bounded));
         }
-        let mut printer = Printer::default();
+        let mut products = effort.is_linear.then(Products::default);
+ if let Some(products) = &mut products { facts = facts.into_iter().map(|fact| products.translate(fact)).collect(); facts.extend(&products.facts); }
+ let mut printer = Printer::default();
         printer.assert_all(&facts);
-        Query { printer, abstraction, is_partial, has_floats }
-    }
+        Query { printer, abstraction, products, is_partial, has_floats } }
+
+ /// `term` as the solver was told it.
+ fn translate(&mut self, term: Term) -> Term {
+   let term = self.abstraction.as_mut().map_or(term, |abstraction| abstraction.translate(term));
+   self.products.as_mut().map_or(term, |products| products.translate(term))
+ }
 }
 
 /// The query for `formula` as a script that stock Z3 runs. `names` label unknowns in comments.
@@ -90,7 +100,7 @@ pub fn script(formula: Term, effort: Effort, names: &[(String, Term)]) -> String
     let mut query = Query::new(formula, effort);
     let mut text = String::new();
     for (name, term) in names {
-        let term = query.abstraction.as_mut().map_or(*term, |abstraction| abstraction.translate(*term));
+        let term = query.translate(*term);
         if query.printer.knows(term) {
             text += &format!("; {} is {name}\n", query.printer.expression(term));
         }
@@ -129,16 +139,17 @@ impl Model<'_> {
         self.query.is_partial
     }
 
-    pub fn has_floats(&self) -> bool {
+    /// Whether products were left uninterpreted.
+ pub fn has_products(&self) -> bool { self.query.products.as_ref().is_some_and(|products| !products.is_empty()) }
+
+ pub fn has_floats(&self) -> bool {
         self.query.has_floats
     }
 
     /// The value of each term. What the query does not hold is zero or false.
     pub fn values(&mut self, terms: &[Term]) -> Vec<Literal> {
-        let Query { printer, abstraction, .. } = &mut self.query;
-        let terms: Vec<Term> =
-            terms.iter().map(|term| abstraction.as_mut().map_or(*term, |a| a.translate(*term))).collect();
-        let known: Vec<bool> = terms.iter().map(|term| printer.knows(*term)).collect();
+        let terms: Vec<Term> = terms.iter().map(|term| self.query.translate(*term)).collect(); let printer = &mut self.query.printer;
+let known: Vec<bool> = terms.iter().map(|term| printer.knows(*term)).collect();
         let asked: Vec<String> =
             terms.iter().zip(&known).filter(|(_, known)| **known).map(|(term, _)| printer.expression(*term)).collect();
         let reply = match asked.is_empty() {

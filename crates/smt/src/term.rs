@@ -75,6 +75,7 @@ pub(crate) struct Node {
     /// Whether a `Local`, `Formal` or `Bound` occurs inside, bound or not.
     pub has_placeholder: bool,
     pub has_float: bool,
+    pub is_nonlinear: bool,
 }
 
 #[derive(Default)]
@@ -121,7 +122,7 @@ impl Term {
             range: Cell::new(Range::of(&key.0, args, sort)),
             height: if let Op::Forall(height) = key.0 { height } else { 0 },
             has_placeholder: matches!(key.0, Op::Local(_) | Op::Formal(_) | Op::Bound(_)),
-            has_float: sort == Sort::Float,
+            has_float: sort == Sort::Float, is_nonlinear: key.0 == Op::Divide || key.0 == Op::Mul && !args[0].is_constant(),
             op: key.0.clone(),
             args: key.1.clone(),
             sort,
@@ -131,7 +132,7 @@ impl Term {
                 let arg = &arena.nodes[arg.0 as usize];
                 node.height = node.height.max(arg.height);
                 node.has_placeholder |= arg.has_placeholder;
-                node.has_float |= arg.has_float;
+                node.has_float |= arg.has_float; node.is_nonlinear |= arg.is_nonlinear;
             }
             let term = Term(arena.nodes.len() as u32);
             arena.nodes.push(Rc::new(node));
@@ -198,7 +199,10 @@ impl Term {
         if fact.is_true() || self.is_constant() { self } else { Term::make(Op::Lemma, &[self, fact], self.sort()) }
     }
 
-    pub fn sort(self) -> Sort {
+    /// Without its lemma.
+ pub(crate) fn bare(self) -> Term { let node = self.node(); if node.op == Op::Lemma { node.args[0].bare() } else { self } }
+
+ pub fn sort(self) -> Sort {
         self.node().sort
     }
 
@@ -206,7 +210,9 @@ impl Term {
         self.node().has_float
     }
 
-    pub fn has_quantifiers(self) -> bool {
+    pub fn is_nonlinear(self) -> bool { self.node().is_nonlinear }
+
+pub fn has_quantifiers(self) -> bool {
         self.node().height > 0
     }
 
@@ -245,6 +251,9 @@ impl Term {
     pub fn as_float(self) -> Option<f64> {
         if let Op::Float(bits) = self.node().op { Some(f64::from_bits(bits)) } else { None }
     }
+
+    /// The arguments, if this is a function's application.
+    pub fn arguments(self) -> Option<Vec<Term>> { let node = self.node(); matches!(node.op, Op::App(_)).then(|| node.args.to_vec()) }
 
     /// `(condition, then, otherwise)`.
     pub fn as_ite(self) -> Option<(Term, Term, Term)> {

@@ -116,7 +116,9 @@ impl Executor<'_> {
         for slot in parts
             .flat_map(|part| Node::Expr(part).collect(|node| node.assigns().filter(|_| matches!(node, Node::Expr(_)))))
         {
-            self.state.set(slot, Sym::Opaque);
+            let is_set = crate::shape::unknown(smt::Sort::Bool, smt::Range::ANY, &self.open);
+ let may_be_unset = self.state.locals[slot].options().iter().any(|(_, option)| *option == Sym::Unbound);
+ self.state.set(slot, Sym::choose(is_set | Term::bool(!may_be_unset), &Sym::Opaque, &Sym::Unbound));
         }
         // Over a plain range, the quantifier's variable is the value itself: that matches other uses of it best.
         let low = match source {

@@ -113,7 +113,11 @@ impl Executor<'_> {
                 _ => self.stuck("this constructor"),
             },
             ExprKind::Method(receiver, name, method, args) => self.invoke(receiver, name, *method, args),
-            ExprKind::Comprehension(comprehension) => self.comprehend(comprehension, &comprehension.levels),
+            ExprKind::Comprehension(comprehension) => {
+  self.comprehensions += 1;
+  let value = self.comprehend(comprehension, &comprehension.levels);
+  self.comprehensions -= 1;
+  value }
         };
         self.span = outer;
         value

@@ -62,7 +62,9 @@ impl Executor<'_> {
                 let value = self.each(&value, &mut |this, value| {
                     if *value == Sym::None { this.stuck("walking what may be `None`") } else { value.clone() }
                 });
-                match (self.state.read(&value), iter) {
+                // The walk holds on to the object, whatever becomes of the variable.
+ let value = if value.contains(&|part| matches!(part, Sym::Ref(_))) { self.name(&value) } else { value };
+ match (self.state.read(&value), iter) {
                     (Sym::Dict(table), Iter::Dict(_, view)) => Source::Table(value, table.order, *view),
                     (_, Iter::Dict(..)) => return self.stuck_on("a view of what may not be a dict"),
                     (Sym::Dict(table) | Sym::Set(table), _) => Source::Table(value, table.order, View::Keys),

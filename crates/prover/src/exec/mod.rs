@@ -85,6 +85,8 @@ pub(crate) struct Executor<'a> {
     is_trial: bool,
     frames: Vec<Frame>,
     handling: Vec<Exception>,
+ /// How many comprehensions are under way. CPython may give each a frame.
+ comprehensions: usize,
     cells: CellId,
     steps: usize,
     first_term: usize,
@@ -113,7 +115,7 @@ impl<'a> Executor<'a> {
             inner_sharing: false,
             is_trial: false,
             frames: Vec::new(),
-            handling: Vec::new(),
+            handling: Vec::new(), comprehensions: 0,
             cells: 0,
             steps: 0,
             first_term: Term::count(),
@@ -269,7 +271,7 @@ impl<'a> Executor<'a> {
     /// Calls a function by running its body here.
     fn inline(&mut self, id: FunctionId, args: &[Sym]) -> Sym {
         let function = &self.program.functions[id];
-        let Some(body) = function.body.as_ref().filter(|_| self.frames.len() < INLINE_LIMIT) else {
+        let Some(body) = function.body.as_ref().filter(|_| self.frames.len() + 2 * self.comprehensions < INLINE_LIMIT) else {
             return self.stuck("this call");
         };
         let old =

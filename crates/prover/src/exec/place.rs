@@ -10,6 +10,12 @@ use ir::{Attribute, BinOp, Exception, Expr, ExprKind, Method, Name, Target};
 pub(crate) struct Place {
     pub root: Sym,
     keys: Vec<Sym>,
+ /// What the root held when the keys were followed.
+ contents: Sym,
+}
+
+impl Place {
+ fn of(root: Sym) -> Place { Place { root, keys: Vec::new(), contents: Sym::Never } }
 }
 
 /// From a container, its new contents and a result.
@@ -30,32 +36,39 @@ impl<'a> Executor<'a> {
             {
                 (base, &args.values[..])
             }
-            _ => return Place { root: self.eval(expr), keys: Vec::new() },
+            _ => return Place::of(self.eval(expr)),
         };
         let (mut place, args) = (self.place(base), self.eval_all(args));
         self.span = expr.span;
-        if args.len() == 2 {
+        self.check_place(&place);
+ if args.len() == 2 {
             let sharing = self.inner_sharing || args[1].contains(&|part| matches!(part, Sym::Ref(_) | Sym::Frozen(_)));
             self.change(&place, &mut |this, container| this.mutate(Method::SetDefault, container, &args));
-            self.inner_sharing = sharing;
+            self.inner_sharing = sharing; place.contents = self.state.copy(&place.root);
         }
         let container = self.at(&place);
         let item = self.item(&container, &args[0]);
         // A tuple holds references, which are places of their own.
         if item.contains(&|part| matches!(part, Sym::Ref(_))) || !item.contains(&|part| matches!(part, Sym::Frozen(_)))
         {
-            return Place { root: item, keys: Vec::new() };
+            return Place::of(item);
         }
-        place.keys.push(args[0].clone());
+        place.keys.push(args[0].clone()); place.contents = self.state.copy(&place.root);
         place
     }
 
-    pub(super) fn at(&mut self, place: &Place) -> Sym {
+    /// An operand evaluated since the keys were followed may have moved the object away from them.
+ pub(super) fn check_place(&mut self, place: &Place) {
+   if !place.keys.is_empty() && self.state.copy(&place.root) != place.contents { self.stuck("changing a container while an object inside it is in use"); }
+ }
+
+ pub(super) fn at(&mut self, place: &Place) -> Sym {
         place.keys.iter().fold(place.root.clone(), |container, key| self.item(&container, key))
     }
 
     pub(super) fn change(&mut self, place: &Place, change: Change<'_, 'a>) -> Sym {
-        if !place.keys.is_empty() {
+        self.check_place(place);
+ if !place.keys.is_empty() {
             self.inner_change = Some(self.span);
         }
         self.each(&place.root, &mut |this, root| match root {
@@ -107,7 +120,7 @@ impl<'a> Executor<'a> {
             this.span = span;
             let result = this.each(current, &mut |this, current| match this.state.read(current).is_container() {
                 true => {
-                    this.change(&Place { root: current.clone(), keys: Vec::new() }, &mut |this, container| {
+                    this.change(&Place::of(current.clone()), &mut |this, container| {
                         (this.in_place(op, container, &operand), Sym::None)
                     });
                     current.clone()
@@ -120,7 +133,8 @@ impl<'a> Executor<'a> {
         match target {
             Target::Local(slot) => {
                 let current = self.local(*slot);
-                if let (result, true) = combine(self, &current) {
+                let (result, is_new) = combine(self, &current);
+ if is_new || self.state.locals[*slot] != current {
                     self.assign(target, &result);
                 }
             }

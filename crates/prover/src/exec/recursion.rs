@@ -72,7 +72,8 @@ impl Executor<'_> {
                 }
                 this.summarise(id, args, &terms);
             }
-            let (path, open, frames) = (this.state.path, this.open.len(), this.frames.len());
+            let nesting = if this.program.functions[id].is_helper { 0 } else { this.comprehensions };
+ let (path, open, frames) = (this.state.path, this.open.len(), this.frames.len() + nesting);
             let Some(summary) = this.summaries.get_mut(&id) else { return Sym::Never };
             // Its measure is checked only at calls that its own body makes outside any quantifier.
             let is_direct = summary.calls.is_none() || frames == 1 && open == summary.depth;
@@ -95,7 +96,8 @@ impl Executor<'_> {
 
     fn summarise(&mut self, id: FunctionId, args: &[Sym], terms: &[Term]) {
         let (frames, open) = (std::mem::take(&mut self.frames), std::mem::take(&mut self.open));
-        let returns = Func::new(terms.iter().map(|term| term.sort()).collect(), Sort::Bool, Range::ANY);
+        let comprehensions = std::mem::take(&mut self.comprehensions);
+ let returns = Func::new(terms.iter().map(|term| term.sort()).collect(), Sort::Bool, Range::ANY);
         let formals = returns.formals();
         let params: Vec<Sym> = args.iter().zip(&formals).map(|(arg, formal)| inflate(arg, *formal)).collect();
         let scope = [&formals[..], &[Term::int(0)]].concat();
@@ -134,7 +136,7 @@ impl Executor<'_> {
         let allowed = self.plan.inductions.get(&id).map(|induction| self.induct(id, &summary, induction, &calls));
         summary.allowed = (!self.program.functions[id].is_helper).then(|| allowed.unwrap_or(Term::bool(false)));
         self.summaries.insert(id, summary);
-        (self.frames, self.open) = (frames, open);
+        (self.frames, self.open, self.comprehensions) = (frames, open, comprehensions);
     }
 
     /// Proves the plan's claim by induction on its measure, and says where the depth stays within CPython's limit.

@@ -54,7 +54,7 @@ pub(crate) fn filtered(items: &Seq, test: impl Fn(Term) -> Term) -> Seq {
     });
     let listed = forall(zero(), items.len, |k| test(k).implies(rank(k).between(0, kept) & source(rank(k)).equals(k)));
     let facts = items.len.at_least(0).implies(all([kept.between(0, items.len + 1), found, listed]));
-    Seq::new(kept.with_lemma(facts), |j| items.at(source(j)))
+    Seq::new(kept, |j| items.at(source(j).with_lemma(facts)))
 }
 
 /// A number that stands for the multiset of some integers: equal for two lists just when one permutes the other.
@@ -174,8 +174,9 @@ impl Executor<'_> {
             )),
         ];
         // Equal floats can differ in the sign of zero, which nothing here observes, so a plain sort need not be stable.
-        let sorted = Seq::new(len.with_lemma(has_no_nan(&ranks, len).implies(all(facts))), |k| items.at(source(k)));
-        let origin = items.sorted_from.as_deref().map_or(items, |(origin, _)| origin);
+        let facts = has_no_nan(&ranks, len).implies(all(facts));
+ let sorted = Seq::new(len, |k| items.at(source(k).with_lemma(facts)));
+let origin = items.sorted_from.as_deref().map_or(items, |(origin, _)| origin);
         Some(Seq {
             sorted_from: (keys.is_none() && matches!(*items.item, Sym::Int(_)))
                 .then(|| Rc::new((origin.clone(), reverse))),

@@ -57,11 +57,8 @@ impl Executor<'_> {
         let complete =
             every(|code| table.has(code).implies(place(code).below(order.len) & order.code(place(code)).equals(code)));
         let facts = listed & complete;
-        Some(Seq::new(order.len.with_lemma(facts), |k| {
-            let code = order.code(k);
-            // A known length carries no lemma, so there the keys do.
-            let code = if order.len.is_constant() { code.with_lemma(facts) } else { code };
-            match view {
+        Some(Seq::new(order.len.with_lemma(facts), |k| { let code = order.code(k).with_lemma(facts);
+match view {
                 View::Keys => table.key(code),
                 View::Values => table.value(code),
                 View::Items => Sym::Tuple(vec![table.key(code), table.value(code)]),

@@ -15,7 +15,7 @@ pub(super) struct Guesses {
 }
 
 /// What may stand for `result`: what is returned after the loop, and the variables that the loop builds.
-fn results(scope: &Scope) -> Vec<(String, Vec<String>)> {
+fn results(scope: &Scope, round: Round) -> Vec<(String, Vec<String>)> {
     let body = scope.lowered.task.program.functions[scope.function].body.as_deref().unwrap_or_default();
     let returned = Node::Block(body).collect(|node| {
         if let Node::Stmt(ir::Stmt { kind: StmtKind::Return(value), .. }) = node { Some(value) } else { None }
@@ -43,6 +43,12 @@ fn results(scope: &Scope) -> Vec<(String, Vec<String>)> {
             results.push((variable.text.clone(), Vec::new()));
         }
     }
+ // Or it is another counter, or what is done together with what is left.
+ let others: Vec<&Term> = scope.counters().filter(|counter| round > Round::Plain && scope.position.as_ref() != Some(&counter.text)).take(4).collect();
+ let returned = results.first().map(|(text, _)| text.clone()).unwrap_or_default();
+ for other in others.iter().filter(|other| other.text != returned) {
+   results.extend([other.text.clone(), atom(&plus(&other.text, -1)), format!("({returned} + {})", other.text)].map(|text| (text, Vec::new())));
+ }
     results
 }
 
@@ -119,7 +125,7 @@ fn generalise(scope: &Scope, text: &str, round: Round) -> Vec<String> {
     let fixed: Vec<Term> = parts
         .into_iter()
         .filter_map(|part| scope.term(part))
-        .filter(|term| !term.changes || term.is_sequence())
+        .filter(|term| !term.changes || term.is_sequence() && !scope.at_entry(term).is_some_and(|start| start.is_constant()))
         .collect();
     let everywhere = |changes: &[(&str, String)]| {
         rewrite_clause(&clause, &mut |expr| {
@@ -167,6 +173,12 @@ fn generalise(scope: &Scope, text: &str, round: Round) -> Vec<String> {
                     let (has_start, stop) = (bounds[0].span.end <= bounds[1].span.start, at(text, bounds[1].span));
                     let mirrored = format!("{stop} - {}", counter.text);
                     out.extend(near.iter().map(|new| swap(bounds[1].span, new.clone())));
+  if round > Round::Plain {
+    // Only the newest value of this variable matters, or only those beyond the counter.
+    let whole = bounds[2].span;
+    out.extend(near.iter().map(|new| swap(whole, format!("({new},)"))));
+    out.extend(has_start.then(|| swap(bounds[0].span, format!("max({}, {})", at(text, bounds[0].span), near[1]))));
+  }
                     out.extend(near[..2].iter().chain([&mirrored]).map(|new| {
                         if has_start {
                             swap(bounds[0].span, new.clone())
@@ -233,8 +245,7 @@ fn quantities(scope: &Scope, text: &str) -> Vec<String> {
     };
     let mut parts = Node::Expr(&clause.expr)
         .collect(|node| if let Node::Expr(expr) = node { Some(expr).filter(is_quantity) } else { None });
-    if let ExprKind::Compare(left, rest) = &*clause.expr.kind {
-        parts.extend(
+    if let ExprKind::Compare(left, rest) = &*clause.expr.kind && rest[0].0 == CmpOp::Eq { parts.extend(
             [left, &rest[0].1]
                 .into_iter()
                 .filter(|side| !matches!(*side.kind, ExprKind::Local(_) | ExprKind::Const(_))),
@@ -245,7 +256,7 @@ fn quantities(scope: &Scope, text: &str) -> Vec<String> {
 
 pub(super) fn guesses(scope: &Scope, round: Round) -> Guesses {
     let task = &scope.lowered.task;
-    let (mut bases, results): (Vec<String>, _) = (Vec::new(), results(scope));
+    let (mut bases, results): (Vec<String>, _) = (Vec::new(), results(scope, round));
     for entry in task.entries.iter().filter(|_| scope.looped.is_some()) {
         for property in entry.ensures.iter().chain(&entry.requires) {
             let unused = [("None".to_owned(), Vec::new())];

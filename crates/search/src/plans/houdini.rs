@@ -9,6 +9,9 @@ use std::collections::BTreeMap;
 /// How many plain guesses that fail alone get a second chance beside the quantified ones.
 const SECOND_CHANCES: usize = 8;
 
+const QUICK: &[usize] = &[0];
+const THOROUGH: &[usize] = &[0, 1, 2];
+
 struct Candidate {
     site: Span,
     index: usize,
@@ -35,15 +38,13 @@ impl Houdini<'_> {
         )
     }
 
-    fn refutes(&self, formula: Term, efforts: usize) -> Result<bool, SolverError> {
-        Prover {
-            budget: Budget { efforts: &self.prover.budget.efforts[..efforts], ..self.prover.budget },
-            ..self.prover
-        }
-        .refutes(formula, &mut |_| false)
-    }
+    /// Tries the efforts at these positions of the budget.
+ fn refutes(&self, formula: Term, efforts: &[usize]) -> Result<bool, SolverError> {
+   let efforts: Vec<smt::Effort> = efforts.iter().map(|index| self.prover.budget.efforts[*index]).collect();
+   Prover { budget: Budget { efforts: &efforts, ..self.prover.budget }, ..self.prover }.refutes(formula, &mut |_| false)
+ }
 
-    /// The plain guesses, all in one query: each model drops every guess that fails in it.
+ /// The plain guesses, all in one query: each model drops every guess that fails in it.
     fn thin_plain(&mut self) -> Result<(), SolverError> {
         loop {
             let alive: Vec<usize> = (0..self.candidates.len())
@@ -66,7 +67,7 @@ impl Houdini<'_> {
                 .collect();
             if dropped.is_empty() {
                 for (index, fails) in alive.iter().zip(fails) {
-                    dropped.extend((!self.refutes(fails, 1)?).then_some(*index));
+                    dropped.extend((!self.refutes(fails, QUICK)?).then_some(*index));
                 }
             }
             if dropped.is_empty() {
@@ -95,20 +96,22 @@ impl Houdini<'_> {
             .filter(|index| self.candidates[*index].is_alive && self.candidates[*index].is_heavy)
         {
             let own = &self.candidates[index];
-            for fails in own.fails {
-                if !self.refutes(self.assuming(fails, |other| !other.is_heavy || other.switch == own.switch), 1)? {
+            for fails in own.fails { 
+                if !self.refutes(self.assuming(fails, |other| !other.is_heavy || other.switch == own.switch), QUICK)? {
                     open.push((index, fails));
                 }
             }
         }
-        let mut settled = 0;
+        // What fails at the start cannot be saved by the others, and is in their way.
+ open.sort_by_key(|(index, fails)| self.candidates[*index].fails[0] != *fails);
+ let mut settled = 0;
         for turn in 0.. {
             if settled >= open.len() {
                 break;
             }
             let (index, fails) = open[turn % open.len()];
             settled += 1;
-            if self.candidates[index].is_alive && !self.refutes(self.assuming(fails, |_| true), 2)? {
+            if self.candidates[index].is_alive && !self.refutes(self.assuming(fails, |_| true), THOROUGH)? {
                 (self.candidates[index].is_alive, settled) = (false, 0);
             }
         }
@@ -157,7 +160,7 @@ pub(super) fn thin(
         }
     }
     houdini.thin_plain()?;
-    if houdini.candidates.iter().any(|candidate| candidate.is_heavy) {
+    if houdini.candidates.iter().any(|candidate| candidate.is_heavy || candidate.fails[1].is_nonlinear()) {
         for candidate in houdini
             .candidates
             .iter_mut()
@@ -187,8 +190,8 @@ pub(super) fn thin(
         for (index, measure) in tentative.sites[&span].measures.iter().enumerate() {
             let fails = failure(&encoding, span, Goal::Ends(Some(index)));
             if site.measures.is_empty()
-                && (houdini.refutes(houdini.assuming(fails, |other| !other.is_heavy), 1)?
-                    || houdini.refutes(houdini.assuming(fails, |_| true), 1)?)
+                && (houdini.refutes(houdini.assuming(fails, |other| !other.is_heavy), QUICK)?
+                    || houdini.refutes(houdini.assuming(fails, |_| true), THOROUGH)?)
             {
                 site.measures.push(measure.clone());
             }

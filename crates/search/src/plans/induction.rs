@@ -177,7 +177,7 @@ pub(super) fn choose(
     prover: Prover,
     plan: &mut Plan,
 ) -> Result<(), SolverError> {
-    let prover = Prover { budget: Budget { efforts: &prover.budget.efforts[..2], ..prover.budget }, ..prover };
+    let prover = Prover { budget: Budget { efforts: &prover.budget.efforts[..3], ..prover.budget }, ..prover };
     // Helpers come last among the functions, and the code's contract leans on them.
     for function in functions.iter().rev().copied() {
         let promised = lowered

@@ -118,6 +118,10 @@ impl Guesser<'_> {
             self.guesses.extend(ends[2..].iter().map(split));
         }
         self.moving_hole(list);
+  // What is merged so far comes before what is left of each source.
+  for (source, index) in self.scope.variables.iter().filter(|source| !source.changes && source.is_sequence()).flat_map(|source| self.scope.counters().map(move |index| (&source.text, &index.text))) {
+    self.guesses.push(format!("all({name}[-1] <= {source}[_j] for _j in range({index}, len({source})) if {name})"));
+  }
     }
 
     /// One element is on its way through an ordered stretch, as in an insertion sort.

@@ -11,6 +11,7 @@ mod lists;
 mod measures;
 mod scalars;
 mod scope;
+mod strays;
 mod text;
 mod trace;
 
@@ -27,11 +28,12 @@ struct Guess {
     text: String,
     /// Among the guesses of one family, each implies the later ones.
     family: Option<String>,
-}
+ /// A fitted equation is told from the others by more than the states that break it.
+ is_fitted: bool, }
 
 impl From<String> for Guess {
     fn from(text: String) -> Guess {
-        Guess { text, family: None }
+        Guess { text, family: None, is_fitted: false }
     }
 }
 
@@ -60,10 +62,8 @@ fn guesses(scope: &Scope, round: Round) -> Vec<Guess> {
     let from_contract = contract::guesses(scope, round);
     let mut guesses = scalars::guesses(scope, &from_contract.terms, round);
     let mut texts = from_contract.clauses;
-    if round > Round::Plain || texts.iter().all(|text| scope.check(text).is_none()) {
-        texts.extend(body::guesses(scope));
-    }
-    texts.extend(lists::guesses(scope, round));
+    texts.extend(body::guesses(scope));
+texts.extend(lists::guesses(scope, round));
     guesses.extend(texts.into_iter().map(|text| scope.guarded(text).into()));
     guesses
 }
@@ -96,7 +96,7 @@ pub fn propose(
         let mut carried: Vec<Guess> = hints.iter().cloned().map(Guess::from).collect();
         let mut kept: BTreeMap<Span, Vec<(Guess, ir::Clause)>> = BTreeMap::new();
         for scope in &scopes {
-            let own = scope.filter(guesses(scope, round).into_iter().chain(carried.iter().cloned()));
+            let own = scope.filter(guesses(scope, round).into_iter().chain(carried.iter().cloned()), round);
             carried.extend(
                 own.iter()
                     .filter(|(guess, _)| guess.family.is_none() && !guess.text.contains("entry("))

@@ -82,7 +82,7 @@ impl Fitter {
             Fit::Dependent(Some(multiples))
                 if changes && has_room && multiples.iter().filter(|multiple| **multiple != 0).count() <= 7 =>
             {
-                self.guesses.push(equation(&self.names, &multiples).into())
+                self.guesses.push(Guess { is_fitted: true, ..equation(&self.names, &multiples).into() })
             }
             Fit::Dependent(_) => {}
             Fit::Independent => return true,
@@ -160,7 +160,7 @@ fn bounds(scope: &Scope, term: &Term, constants: &[Value], guesses: &mut Vec<Gue
     {
         guesses.push(Guess {
             text: format!("{guard}{} {symbol} {}", term.text, constant.repr(&scope.lowered.task.program)),
-            family: Some(format!("{} {symbol}", term.text)),
+            family: Some(format!("{} {symbol}", term.text)), is_fitted: false,
         });
     }
     if term.values.iter().any(|value| matches!(value, Value::Float(_))) {
@@ -190,7 +190,7 @@ fn order(scope: &Scope, a: &Term, b: &Term, guesses: &mut Vec<Guess>) {
     for slack in
         (-1..=i64::from(are_ints)).filter(|slack| if *slack < 0 { most < 0.0 } else { most <= *slack as f64 }).take(2)
     {
-        guesses.push(Guess { text: written(slack), family: Some(format!("{} <= {}", a.text, b.text)) });
+        guesses.push(Guess { text: written(slack), family: Some(format!("{} <= {}", a.text, b.text)), is_fitted: false });
     }
     let moved = excess(true);
     if are_ints && scope.looped.is_some() && most > moved && (-1.0..=1.0).contains(&moved) && a.changes != b.changes {
@@ -285,19 +285,23 @@ fn implications(scope: &Scope, numbers: &[Term], guesses: &mut Vec<Guess>) {
     }
 }
 
-/// Whether the contract multiplies unknowns, so that a polynomial invariant is likely.
-fn is_nonlinear(scope: &Scope) -> bool {
+/// Whether `expr` multiplies or divides unknowns.
+pub(super) fn multiplies(expr: &ir::Expr) -> bool {
     let is_constant = |expr: &ir::Expr| matches!(*expr.kind, ExprKind::Const(_));
-    let multiplies = |node| {
-        matches!(node, Node::Expr(expr) if matches!(&*expr.kind, ExprKind::Binary(op, a, b) if *op == BinOp::Pow && !is_constant(a) || matches!(op, BinOp::Mul | BinOp::FloorDiv | BinOp::Mod) && !is_constant(a) && !is_constant(b))).then_some(())
+    let is_product = |node| {
+      let Node::Expr(ir::Expr { kind, .. }) = node else { return None };
+      let ExprKind::Binary(op, a, b) = &**kind else { return None };
+      (*op == BinOp::Pow && !(is_constant(a) && is_constant(b)) || matches!(op, BinOp::Mul | BinOp::FloorDiv | BinOp::Mod) && !is_constant(a) && !is_constant(b)).then_some(())
     };
-    scope
-        .lowered
-        .task
-        .entries
-        .iter()
-        .flat_map(|entry| &entry.ensures)
-        .any(|property| !Node::Expr(&property.clause.expr).collect(multiplies).is_empty())
+    !Node::Expr(expr).collect(is_product).is_empty()
+}
+
+/// Two variables that trade with each other, without an equation between them.
+fn trades(scope: &Scope, a: &Term, b: &Term, guesses: &mut Vec<Guess>) {
+  let Some((first, second)) = scope.at_entry(a).zip(scope.at_entry(b)) else { return };
+  for (sign, symbol) in ["+", "-"].into_iter().flat_map(|sign| [(sign, "<="), (sign, ">=")]) {
+    guesses.push(format!("{} {sign} {} {symbol} {} {sign} {}", a.text, b.text, first.text, atom(&second.text)).replace(" + 0", "").replace(" - 0", "").into());
+  }
 }
 
 /// `extra` are integers that the contract speaks of.
@@ -305,7 +309,7 @@ pub(super) fn guesses(scope: &Scope, extra: &[Term], round: Round) -> Vec<Guess>
     if scope.states.is_empty() {
         return Vec::new();
     }
-    let degree = if round == Round::Widest || is_nonlinear(scope) { 4 } else { 1 };
+    let degree = if round == Round::Widest || scope.lowered.task.entries.iter().flat_map(|entry| &entry.ensures).any(|property| multiplies(&property.clause.expr)) { 4 } else { 1 };
     let (terms, constants) = (integers(scope), constants(scope));
     let (mut guesses, mut numbers) = equations(scope, &terms, extra, degree);
     let is_loose = |variable: &&Term| {
@@ -319,13 +323,13 @@ pub(super) fn guesses(scope: &Scope, extra: &[Term], round: Round) -> Vec<Guess>
     for term in numbers.iter().filter(|term| term.changes && !is_known(term)) {
         bounds(scope, term, &constants, &mut guesses);
     }
-    let near = &numbers[numbers.len().saturating_sub(PAIR_LIMIT)..];
+    numbers.splice(0..0, extra.iter().filter(|term| !term.changes && !term.is_constant() && !terms.iter().any(|own| own.equals(term))).take(3).map(|term| Term { text: atom(&term.text), ..term.clone() }));
+ let near = &numbers[numbers.len().saturating_sub(PAIR_LIMIT)..];
     for (a, b) in near
         .iter()
         .flat_map(|a| near.iter().map(move |b| (a, b)))
-        .filter(|(a, b)| a.text != b.text && [a, b].iter().any(|term| term.changes && !is_known(term)))
-    {
-        order(scope, a, b, &mut guesses);
+        .filter(|(a, b)| a.text != b.text && [a, b].iter().any(|term| term.changes && (round > Round::Plain || !is_known(term)))) { order(scope, a, b, &mut guesses);
+ if round > Round::Plain && a.text < b.text && [a, b].iter().all(|term| term.changes && term.is_int()) && scope.looped.is_some() { trades(scope, a, b, &mut guesses); }
     }
     numbers.iter().filter(|term| term.changes && term.is_int()).for_each(|term| remainders(scope, term, &mut guesses));
     if round > Round::Plain || scope.looped.is_none() {

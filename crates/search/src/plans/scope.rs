@@ -1,6 +1,6 @@
 //! What can be said at one loop: its variables, and the states that runs had there.
 
-use super::Guess;
+use super::{Guess, Round};
 use super::trace::State;
 use ir::{Clause, FunctionId, Head, Input, Loop, Machine, Node, Slot, Span, Value};
 use python::Lowered;
@@ -8,7 +8,7 @@ use python::Lowered;
 const FUEL: u64 = 20_000;
 /// More guesses of a kind than this slow every query down.
 const PLAIN_LIMIT: usize = 90;
-const QUANTIFIED_LIMIT: usize = 26;
+const QUANTIFIED_LIMIT: usize = 18;
 
 /// An expression, with its value in each recorded state.
 #[derive(Clone)]
@@ -53,14 +53,12 @@ pub(super) struct Scope<'a> {
     /// The name of a `for` loop's position.
     pub position: Option<String>,
     /// The slots whose values differ between some state and its loop's start.
-    changing: Vec<Slot>,
-}
+    changing: Vec<Slot>, strays: Vec<State>, }
 
 /// Whether it brings quantifiers or recursive definitions into a query.
 pub(super) fn is_heavy(clause: &Clause) -> bool {
     let calls = Node::Expr(&clause.expr).collect(|node| matches!(node, Node::Expr(expr) if matches!(*expr.kind, ir::ExprKind::Call(..) | ir::ExprKind::Method(..) | ir::ExprKind::Slice(..))).then_some(()));
-    !calls.is_empty()
-        || [" for ", "sorted(", "set(", "sum(", "prod(", "gcd("].iter().any(|mark| clause.text.contains(mark))
+    !calls.is_empty() || super::scalars::multiplies(&clause.expr) || [" for ", "sorted(", "set(", "sum(", "prod(", "gcd("].iter().any(|mark| clause.text.contains(mark))
         || clause.text.contains(" in ") && !clause.text.contains(" in (")
 }
 
@@ -80,7 +78,8 @@ impl<'a> Scope<'a> {
             })
             .collect();
         changing.extend(looped.iter().flat_map(|looped| Node::Loop(looped).collect(Node::assigns)));
-        let mut scope = Scope { lowered, function, site, looped, states, variables: Vec::new(), position, changing };
+        let strays = super::strays::of(&states, &changing, ghost);
+ let mut scope = Scope { strays, lowered, function, site, looped, states, variables: Vec::new(), position, changing };
 
         let mut names: Vec<String> = scope.position.iter().cloned().collect();
         for (slot, name) in declared
@@ -111,10 +110,10 @@ impl<'a> Scope<'a> {
     }
 
     /// The value of `clause` in `state`. A run that tells nothing gives an unbound one.
-    fn value(&self, machine: &mut Machine, clause: &Clause, now: &[Value], state: &State) -> Option<Value> {
+    fn value(&self, machine: &mut Machine, clause: &Clause, state: &State) -> Option<Value> {
         machine.fuel = FUEL;
         let input = |input| match input {
-            Input::Now(slot) => now.get(slot),
+            Input::Now(slot) => state.now.get(slot),
             Input::Entry(slot) => state.entry.get(slot),
             Input::Old(slot) => state.old.get(slot),
             Input::Result => None,
@@ -133,7 +132,7 @@ impl<'a> Scope<'a> {
         let values: Vec<Value> = self
             .states
             .iter()
-            .map(|state| self.value(&mut machine, &clause, &state.now, state))
+            .map(|state| self.value(&mut machine, &clause, state))
             .collect::<Option<_>>()?;
         let differs = |index: usize| self.states[index].iteration > 0 && !values[index].is_same(&values[index - 1]);
         let is_assigned = matches!(clause.inputs[..], [Some(Input::Now(slot))] if self.changing.contains(&slot) && !text.contains(['.', '(']));
@@ -148,7 +147,7 @@ impl<'a> Scope<'a> {
     fn refutation(&self, clause: &Clause, applies: impl Fn(usize) -> bool) -> Option<usize> {
         let (mut machine, mut slow) = (Machine::new(&self.lowered.task.program, FUEL), 0);
         (0..self.states.len()).filter(|index| applies(*index)).find(|index| {
-            match (slow < 4).then(|| self.value(&mut machine, clause, &self.states[*index].now, &self.states[*index])) {
+            match (slow < 4).then(|| self.value(&mut machine, clause, &self.states[*index])) {
                 Some(Some(Value::Unbound)) => {
                     slow += 1;
                     false
@@ -201,46 +200,31 @@ impl<'a> Scope<'a> {
         text
     }
 
-    /// Whether `clause` holds whatever the changing variables are, as far as mixing up the states shows.
-    fn is_idle(&self, clause: &Clause) -> bool {
-        let mut machine = Machine::new(&self.lowered.task.program, FUEL);
-        let slots: Vec<Slot> = self.changing.iter().copied().filter(|slot| clause.reads(Input::Now(*slot))).collect();
-        let holds = |index: usize| {
-            let (state, slot) = (&self.states[index * 13 % self.states.len()], slots[index % slots.len()]);
-            let (mut now, other) = (state.now.to_vec(), &self.states[(index * 37 + 11) % self.states.len()].now[slot]);
-            now[slot] = match (&now[slot], index / slots.len() % 3) {
-                (Value::Int(int), turn @ (0 | 1)) => Value::Int(if turn == 0 { int + 1 } else { int - 1 }),
-                (list @ Value::List(_), 0) => list.with_parts(list.parts().into_iter().rev().collect()),
-                (list @ Value::List(_), 1) => list.with_parts(
-                    list.parts()
-                        .iter()
-                        .enumerate()
-                        .map(|(at, item)| item.as_int().map_or(item.clone(), |int| Value::Int(-int - 1 - at)))
-                        .collect(),
-                ),
-                _ => other.clone(),
-            };
-            self.value(&mut machine, clause, &now, state).is_some_and(|value| !matches!(value, Value::Bool(false)))
-        };
-        !self.states.is_empty() && !slots.is_empty() && (0..90).all(holds)
+    /// The guesses that hold in every state, but for those that add nothing to the bounds or to an earlier one.
+ pub fn filter(&self, guesses: impl Iterator<Item = Guess>, round: Round) -> Vec<(Guess, Clause)> {
+  let mut machine = Machine::new(&self.lowered.task.program, FUEL);
+  let mut holds = |clause: &Clause, state: &State| self.value(&mut machine, clause, state).is_some_and(|value| !matches!(value, Value::Bool(false)));
+  let mut seen = rustc_hash::FxHashSet::default();
+  let passing = guesses.filter(|guess| seen.insert(guess.text.clone())).filter_map(|guess| self.check(&guess.text).map(|clause| (guess, clause)));
+  let (mut kept, others): (Vec<_>, Vec<_>) = passing.partition(|(guess, _)| guess.family.is_some());
+  kept.truncate(PLAIN_LIMIT);
+  let strays: Vec<&State> = self.strays.iter().filter(|stray| kept.iter().all(|(_, bound)| holds(bound, stray))).collect();
+  let (mut signatures, mut room) = (Vec::new(), [PLAIN_LIMIT, QUANTIFIED_LIMIT]);
+  for (guess, clause) in others {
+    let room = &mut room[usize::from(is_heavy(&clause))];
+    let signature: Vec<bool> = strays.iter().filter(|_| *room > 0).map(|stray| holds(&clause, stray)).collect();
+    // Of two ways to say one thing, the second may be the one that can be proved.
+    let is_new = guess.is_fitted || signatures.iter().filter(|known| **known == signature).count() <= usize::from(round == Round::Widest);
+    if *room > 0 && (strays.len() < 8 || signature.contains(&false) && is_new) {
+       *room -= 1;
+       signatures.push(signature);
+       kept.push((guess, clause));
     }
+  }
+  kept
+ }
 
-    /// The guesses that hold in every state, without repeats.
-    pub fn filter(&self, guesses: impl Iterator<Item = Guess>) -> Vec<(Guess, Clause)> {
-        let (mut seen, mut room) = (rustc_hash::FxHashSet::default(), [PLAIN_LIMIT, QUANTIFIED_LIMIT]);
-        let keep = |guess: Guess| {
-            let clause = seen.insert(guess.text.replace(['(', ')', ' '], "")).then(|| self.check(&guess.text))??;
-            if is_heavy(&clause) && self.is_idle(&clause) {
-                return None;
-            }
-            let room = &mut room[usize::from(is_heavy(&clause))];
-            *room = room.checked_sub(1)?;
-            Some((guess, clause))
-        };
-        guesses.filter_map(keep).collect()
-    }
-
-    /// The integers that the loop changes, its position first.
+ /// The integers that the loop changes, its position first.
     pub fn counters(&self) -> impl Iterator<Item = &Term> {
         self.variables.iter().filter(|variable| variable.changes && variable.is_int())
     }
@@ -268,8 +252,9 @@ impl<'a> Scope<'a> {
         let constant = entry
             .is_constant()
             .then(|| Term { text: entry.values[0].repr(&self.lowered.task.program), ..entry.clone() });
-        let old = || self.term(&format!("old({})", variable.text));
+        let near_length = |list: &Term| [0, -1].into_iter().filter_map(|offset| self.term(&super::text::plus(&format!("len({})", list.text), offset))).find(|length| !length.changes && length.equals(&entry));
+ let old = || self.term(&format!("old({})", variable.text));
         let same = self.variables.iter().find(|other| !other.changes && other.equals(&entry)).cloned();
-        constant.or(same).or_else(|| old().filter(|old| old.equals(&entry))).or(Some(entry))
+        constant.or(same).or_else(|| old().filter(|old| old.equals(&entry))).or_else(|| self.variables.iter().filter(|_| entry.is_int()).find_map(near_length)).or(Some(entry))
     }
 }

@@ -8,17 +8,13 @@ use search::inputs::{Effort, Failing, Generator, shrink};
 use smt::{Floats, SolverError};
 use std::cell::Cell;
 
-const fn effort(depth: u32, floats: Floats, rlimit: u32) -> smt::Effort {
-    smt::Effort { depth, floats, rlimit }
+const fn effort(depth: u32, floats: Floats, is_linear: bool, rlimit: u32) -> smt::Effort {
+    smt::Effort { depth, floats, is_linear, rlimit }
 }
 
-/// For a proof: rounding by order alone, then with its error, each with deeper instantiation.
-pub const EFFORTS: [smt::Effort; 3] = [
-    effort(2, Floats::Monotone, 400_000),
-    effort(3, Floats::Bounded, 1_500_000),
-    effort(4, Floats::Bounded, 1_500_000),
-];
-const EXACT: [smt::Effort; 1] = [effort(2, Floats::Exact, 12_000_000)];
+/// For a proof: each tells the solver more than the last, of quantifiers, of rounding and of products.
+pub const EFFORTS: [smt::Effort; 4] = [effort(2, Floats::Monotone, true, 300_000), effort(3, Floats::Bounded, true, 500_000), effort(2, Floats::Bounded, false, 300_000), effort(4, Floats::Bounded, false, 1_500_000)];
+const EXACT: [smt::Effort; 1] = [effort(2, Floats::Exact, false, 12_000_000)];
 /// Iterations and lengths for the bounded search.
 const BOUNDS: [(usize, usize); 4] = [(2, 2), (5, 5), (10, 9), (22, 18)];
 const UNROLL_LIMIT: usize = 130;
@@ -209,7 +205,7 @@ impl<'a> Decider<'a> {
                 prover.prove(&plan, &mut |guess| self.replay(guess))
             })? {
                 Verdict::Proved(proof) => self.accept(proof, plan),
-                Verdict::Open(open) if plan.loops == Loops::Cut => self.doubt.open = Some((open, plan)),
+                Verdict::Open(open) if plan.loops == Loops::Cut && (self.host.has_time() || self.doubt.open.is_none()) => self.doubt.open = Some((open, plan)),
                 Verdict::Open(_) => {}
             }
         }
@@ -225,7 +221,7 @@ impl<'a> Decider<'a> {
             (self.host.within((self.host.deadline - (self.host.now)()) * 0.6), self.generator.corpus.clone());
         Self::with_prover(host, self.task(), &EFFORTS, |prover| {
             search::plans::propose(self.lowered, plain, &corpus, hints, prover, &mut |plan, is_last| {
-                self.prove(plan, if is_last { &EFFORTS[1..] } else { &EFFORTS[..2] }).map(|()| !self.is_open())
+                self.prove(plan, if is_last { &EFFORTS } else { &EFFORTS[..3] }).map(|()| !self.is_open())
             })
         })
     }
@@ -261,7 +257,7 @@ impl<'a> Decider<'a> {
                 .partition(|obligation| matches!(obligation.goal, Goal::Unwinds | Goal::Modelled(_)));
             let [limits, claims] =
                 [limits, claims].map(|obligations| smt::any(obligations.iter().map(|obligation| obligation.fails)));
-            let (is_safe, is_complete) = Self::with_prover(self.host, self.task(), &EFFORTS[1..2], |prover| {
+            let (is_safe, is_complete) = Self::with_prover(self.host, self.task(), &EFFORTS[2..3], |prover| {
                 // The longest bounds are only for loops that are known to end within them.
                 let is_complete = !is_straight && prover.refutes(limits, &mut |_| true)?;
                 Ok((
@@ -271,7 +267,7 @@ impl<'a> Decider<'a> {
                 ))
             })?;
             if is_safe && is_complete {
-                self.prove(Plan { loops, ..Plan::default() }, &EFFORTS[..2])?;
+                self.prove(Plan { loops, ..Plan::default() }, &EFFORTS[..3])?;
             }
             if !is_safe && length > 2 || smt::Term::count() > 300_000 {
                 break;
