@@ -55,7 +55,7 @@ pub struct Encoding {
     /// The loops that were cut, each with its function.
     pub loops: BTreeMap<Span, FunctionId>,
     pub recursive: Vec<FunctionId>,
-    /// The switch of each invariant in a tentative plan, by site and position.
+    /// The switch of each guess, by its site and its position after the invariants.
     pub switches: BTreeMap<(Span, usize), Term>,
     pub(crate) calls: Vec<Unknowns>,
     /// Whether the precondition is modelled in full.
@@ -189,7 +189,8 @@ impl Encoder<'_> {
         } else {
             executor.state = executor.state.under(precondition);
         }
-        self.calls.push(Unknowns { entry: index, is_made: executor.state.path, args: args.clone() });
+        executor.state.learn(precondition);
+ self.calls.push(Unknowns { entry: index, is_made: executor.state.path, args: args.clone() });
         let mut now: Vec<Sym> = executor.state.locals.to_vec();
         now.extend(args.iter().map(|arg| executor.name(arg)));
         let old: Vec<Sym> = now.iter().map(|arg| executor.snapshot(arg)).collect();

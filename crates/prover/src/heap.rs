@@ -23,6 +23,8 @@ pub(crate) struct Cell {
 pub(crate) struct State {
     /// When this point is reached.
     pub path: Term,
+ /// What has been assumed on the way here. It only saves making terms that the solver would rule out.
+ pub known: Term,
     pub locals: Rc<Vec<Sym>>,
     pub heap: Rc<BTreeMap<CellId, Cell>>,
 }
@@ -36,7 +38,13 @@ impl State {
         State { path: self.path & condition, ..self.clone() }
     }
 
-    pub fn cell(&mut self, id: CellId) -> &mut Cell {
+    /// `fact` must be one that every obligation from here on assumes.
+ pub fn learn(&mut self, fact: Term) { self.known = self.known & fact; }
+
+ /// Whether the path or what is known says `fact` in so many words, or says a tighter bound.
+ pub fn knows(&self, fact: Term) -> bool { fact.is_true() || fact.follows_from(&[self.path.conjuncts(), self.known.conjuncts()].concat()) }
+
+ pub fn cell(&mut self, id: CellId) -> &mut Cell {
         Rc::make_mut(&mut self.heap).entry(id).or_insert(Cell { value: Sym::Opaque, is_frozen: true, names: 2 })
     }
 
@@ -91,7 +99,9 @@ impl State {
         // A test that one path passed and the other failed says it most plainly.
         let test = first.iter().copied().find(|part| second.contains(&!*part));
         let test = test.unwrap_or(if first.len() <= second.len() { in_first } else { !in_second });
-        let mut state = State { path: all(common) & (in_first | in_second), ..self };
+        let theirs = other.known.conjuncts();
+ let known = if self.known == other.known { self.known } else { all(self.known.conjuncts().into_iter().filter(|part| theirs.contains(part))) };
+ let mut state = State { path: all(common) & (in_first | in_second), known, ..self };
         if !Rc::ptr_eq(&state.locals, &other.locals) {
             state.locals =
                 Rc::new(state.locals.iter().zip(other.locals.iter()).map(|(a, b)| Sym::choose(test, a, b)).collect());

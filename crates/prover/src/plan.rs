@@ -16,6 +16,8 @@ pub enum Loops {
 #[derive(Clone, Default)]
 pub struct Site {
     pub invariants: Vec<Clause>,
+ /// Further invariants, each assumed only behind a switch, for a search that drops the wrong ones.
+ pub guesses: Vec<Clause>,
     /// Each is an integer, or a tuple of them in dictionary order, that falls and is not negative.
     pub measures: Vec<Clause>,
 }
@@ -35,8 +37,6 @@ pub struct Plan {
     pub loops: Loops,
     pub sites: BTreeMap<Span, Site>,
     pub inductions: BTreeMap<FunctionId, Induction>,
-    /// Whether each invariant is assumed only behind a switch, for a search that drops the wrong ones.
-    pub is_tentative: bool,
     /// Caps the length of inputs, for a search for counterexamples. Nothing is proved under a cap.
     pub length: Option<usize>,
     /// Only these inputs are considered, for tests of the encoding. Nothing is proved of them either.

@@ -1,6 +1,6 @@
 //! The verdict on a plan.
 
-use crate::encode::{Encoding, Obligation, encode};
+use crate::encode::{Encoding, Goal, Obligation, encode};
 use crate::plan::Plan;
 use ir::{Call, Task};
 use smt::{Answer, Effort, Floats, Model, Solver, SolverError, Term, any, check};
@@ -31,7 +31,21 @@ pub struct Prover<'a> {
     pub budget: Budget<'a>,
 }
 
-impl Prover<'_> {
+impl<'a> Prover<'a> {
+ pub fn with_efforts(self, efforts: &'a [Effort]) -> Prover<'a> { Prover { budget: Budget { efforts, ..self.budget }, ..self } }
+
+ /// The positions of some of `formulas` that may be true. None, only if none can be.
+ pub fn satisfied(&self, formulas: &[Term], effort: Effort) -> Result<Vec<usize>, SolverError> {
+   let (efforts, mut values) = ([effort], Vec::new());
+   let prover = self.with_efforts(&efforts);
+   if prover.refutes(any(formulas.iter().copied()), &mut |model| { values = model.values(formulas); true })? { return Ok(Vec::new()); }
+   let mut found: Vec<usize> = (0..values.len()).filter(|index| values[*index].is_true()).collect();
+   for (index, formula) in formulas.iter().enumerate().filter(|_| values.iter().all(|value| !value.is_true())) {
+      found.extend((formulas.len() == 1 || !prover.refutes(*formula, &mut |_| true)?).then_some(index));
+   }
+   Ok(found)
+ }
+
     /// Whether `formula` cannot be true. `inspect` sees each model, and says whether it settles the matter.
     pub fn refutes(&self, formula: Term, inspect: &mut dyn FnMut(&mut Model) -> bool) -> Result<bool, SolverError> {
         let mut last: Option<(Effort, [bool; 3])> = None;
@@ -64,7 +78,7 @@ impl Prover<'_> {
     /// Checks every obligation of `plan` afresh. `is_failure` may end the attempt by confirming a counterexample.
     pub fn prove(&self, plan: &Plan, is_failure: &mut dyn FnMut(&[Call]) -> bool) -> Result<Verdict, SolverError> {
         assert!(
-            !plan.is_tentative && plan.length.is_none() && plan.pinned.is_none(),
+            plan.sites.values().all(|site| site.guesses.is_empty()) && plan.length.is_none() && plan.pinned.is_none(),
             "a plan for search proves nothing"
         );
         let encoding = encode(self.task, plan);
@@ -83,12 +97,18 @@ impl Prover<'_> {
             is_refuted.get()
         };
         // One query for all is fastest, unless quantifiers make their instances multiply.
-        let (hard, easy): (Vec<Obligation>, Vec<Obligation>) =
-            encoding.obligations.iter().partition(|obligation| obligation.fails.has_quantifiers());
-        let quick = Prover { budget: Budget { efforts: &self.budget.efforts[..1], ..self.budget }, ..*self };
-        let is_done =
-            easy.len() > 1 && quick.refutes(any(easy.iter().map(|obligation| obligation.fails)), &mut inspect)?;
-        for obligation in easy.iter().filter(|_| !is_done).chain(&hard) {
+        let (mut bulk, mut hard) = (encoding.obligations.clone(), Vec::new());
+ let fails = |obligations: &[Obligation]| obligations.iter().map(|obligation| obligation.fails).collect::<Vec<Term>>();
+ if any(fails(&bulk)).has_quantifiers() || !encoding.loops.is_empty() {
+   while let open @ [_, ..] = &self.satisfied(&fails(&bulk), Effort { depth: 0, ..self.budget.efforts[0] })?[..] {
+      hard.extend(open.iter().rev().map(|position| bulk.remove(*position)));
+   }
+   // The contract itself is the likeliest to stay open.
+   hard.sort_by_key(|obligation| matches!(obligation.goal, Goal::Invariant { .. }));
+ } else if bulk.len() == 1 || !self.with_efforts(&self.budget.efforts[..1]).refutes(any(fails(&bulk)), &mut inspect)? {
+   hard = bulk;
+ }
+ for obligation in &hard {
             if is_refuted.get() || !self.refutes(obligation.fails, &mut inspect)? {
                 return Ok(Some(*obligation));
             }

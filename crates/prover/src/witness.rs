@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use smt::{Literal, Model, Term};
 
 /// Longer inputs are cut short; the replay then tells whether they still fail.
-const LENGTH_LIMIT: i64 = 3000;
-const NESTED_LIMIT: usize = 20_000;
+const LENGTH_LIMIT: i64 = 300;
+const NESTED_LIMIT: usize = 2_000;
 
 /// What is known of the model. Asking for more gives a placeholder, and a second pass gets the real value.
 #[derive(Default)]

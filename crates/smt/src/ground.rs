@@ -26,8 +26,7 @@ type Slot = (Func, usize);
 
 struct Universal {
     term: Term,
-    patterns: Vec<Pattern>,
-}
+    patterns: Vec<Pattern>, is_chained: bool, }
 
 #[derive(Default)]
 pub(crate) struct Ground {
@@ -125,15 +124,18 @@ impl Ground {
     fn register(&mut self, term: Term) {
         self.is_partial = true;
         let (low, high, body, local) = term.open();
-        self.universals.push(Universal { term, patterns: patterns(body, local) });
-        for conjunct in body.conjuncts().into_iter().filter(|_| !low.is_true()) {
-            if let Some(chained) = chain(conjunct, local, low, high) {
-                self.add(term.implies(chained));
-            }
-        }
-    }
+        let mut rest = Vec::new();
+ for conjunct in body.conjuncts() {
+   match (!low.is_true()).then(|| chain(conjunct, local, low, high)).flatten() {
+      Some(chained) => self.add(term.implies(chained)),
+      None => rest.push(conjunct),
+   }
+ }
+ // A step's own instances would only name ever further neighbours.
+ self.universals.push(Universal { term, is_chained: rest.len() < body.conjuncts().len(), patterns: patterns(crate::logic::all(rest), local) });
+ }
 
-    /// Two folds of one family differ only if their elements do.
+ /// Two folds of one family differ only if their elements do.
     fn pair_folds(&mut self) {
         let end = self.folds.len();
         for later in std::mem::replace(&mut self.paired, end)..end {
@@ -167,10 +169,9 @@ impl Ground {
                 values.push(scaled.quotient(&pattern.scale.clone().unsigned_abs().into()));
             }
         }
-        if universal.patterns.is_empty() {
-            values.extend(&self.witnesses);
+        if universal.patterns.is_empty() && !universal.is_chained { values.extend(&self.witnesses);
         }
-        if (values.is_empty() || universal.patterns.is_empty()) && !node.args[0].is_true() {
+        if (values.is_empty() || universal.patterns.is_empty()) && !universal.is_chained && !node.args[0].is_true() {
             values.extend([node.args[0], node.args[1] - 1]);
         }
         values

@@ -173,7 +173,18 @@ impl Term {
         Term::make(Op::Forall(height), &[low, high, body], Sort::Bool)
     }
 
-    /// Whether this `Forall` ranges over `value`.
+    /// Whether each part of `self` is among `facts`, or is a looser bound than one of them.
+ pub fn follows_from(self, facts: &[Term]) -> bool {
+   let bound = |term: Term| {
+     let (node, is_upper) = term.negated().map_or((term.node(), true), |inner| (inner.node(), false));
+     (node.op == Op::Le).then(|| (node.args[0], is_upper, node.args[1].as_number()))
+   };
+   self.conjuncts().into_iter().all(|part| facts.contains(&part) || bound(part).is_some_and(|(left, is_upper, limit)| {
+     facts.iter().filter_map(|fact| bound(*fact)).any(|own| (own.0, own.1) == (left, is_upper) && (own.2 < limit) == is_upper)
+   }))
+ }
+
+ /// Whether this `Forall` ranges over `value`.
     pub(crate) fn covers(self, value: Term) -> Term {
         let node = self.node();
         if node.args[0].is_true() { node.args[0] } else { value.between(node.args[0], node.args[1]) }

@@ -37,7 +37,8 @@ impl Executor<'_> {
     /// Runs `body` with `placeholders` in scope. It must leave every existing object as it was.
     pub fn opened(&mut self, placeholders: &[Term], body: impl FnOnce(&mut Self) -> Sym) -> Opened {
         let (before, mark, open) = (self.state.clone(), self.exits.len(), self.open.len());
-        self.state.path = Term::bool(true);
+        self.state.learn(self.state.path);
+ self.state.path = Term::bool(true);
         self.open.extend(placeholders);
         let value = body(self);
         if !self.state.keeps(&before) {
@@ -131,7 +132,7 @@ impl Executor<'_> {
         };
         let (k, high) = (Term::local(low.range().low >= 0.0), low + items.len.unclamped());
         let Opened { value, completes, exits } =
-            self.opened(&[k], |this| this.visit(whole, levels, &items.at(k - low), 0));
+            self.opened(&[k], |this| { this.state.learn(k.between(low, high)); this.visit(whole, levels, &items.at(k - low), 0) });
 
         let passes = completes & goes_on(whole.collect, &value);
         let is_lazy = whole.collect != Collect::List;

@@ -39,10 +39,13 @@ impl Executor<'_> {
         value.as_int().unwrap_or(0.into())
     }
 
-    /// How many values a range has.
+    /// `max(value, low)`.
+ pub fn at_least(&self, value: Term, low: Term) -> Term { if self.state.knows(value.at_least(low)) { value } else { value.larger(low) } }
+
+ /// How many values a range has.
     pub fn range_count(&mut self, start: Term, stop: Term, step: Term) -> Term {
         self.raise_if(step.equals(0), Exception::VALUE);
-        let count = |distance: Term, step: Term| crate::ops::floor_divmod(distance + step - 1, step).0.larger(0);
+        let count = |distance: Term, step: Term| self.at_least(crate::ops::floor_divmod(distance + step - 1, step).0, 0.into());
         match step.above(0).as_bool() {
             Some(true) => count(stop - start, step),
             Some(false) => count(start - stop, -step),

@@ -24,13 +24,10 @@ struct Trip<'a> {
 
 impl Trip<'_> {
     /// Tests the head. The path that goes into the body stays; the other is returned, with the number of items.
-    fn enter(&self, executor: &mut Executor, done: Term, is_cut: bool) -> (State, Term) {
+    fn enter(&self, executor: &mut Executor, done: Term) -> (State, Term) {
         executor.span = self.looped.span;
         let items = self.source.as_ref().and_then(|source| executor.view(source));
         let count = items.as_ref().map_or(self.count, |items| items.len);
-        if is_cut && items.is_some() && count == self.count {
-            executor.assume(done.at_most(count));
-        }
         let goes_on =
             if let Head::While(condition) = &self.looped.head { executor.test(condition) } else { done.below(count) };
         let ended = executor.state.under(!goes_on);
@@ -72,8 +69,12 @@ impl Cycle for Trip<'_> {
         }
     }
 
-    fn run(&mut self, executor: &mut Executor, done: Term) {
-        let (ended, count) = self.enter(executor, done, true);
+    fn limit(&self, executor: &mut Executor, done: Term) {
+   if self.source.as_ref().and_then(|source| executor.view(source)).is_some_and(|items| items.len == self.count) { executor.assume(done.at_most(self.count)); }
+ }
+
+ fn run(&mut self, executor: &mut Executor, done: Term) {
+        let (ended, count) = self.enter(executor, done);
         self.ends = vec![ended];
         self.body(executor);
         if let Some(items) =
@@ -121,7 +122,7 @@ impl Executor<'_> {
             if !self.proceeds() {
                 return;
             }
-            trip.ends.push(trip.enter(self, Term::int(done), false).0);
+            trip.ends.push(trip.enter(self, Term::int(done)).0);
             if done == limit {
                 self.jump_if(Term::bool(true), Jump::Fail(Goal::Unwinds));
             }

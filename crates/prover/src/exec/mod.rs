@@ -97,7 +97,7 @@ impl<'a> Executor<'a> {
         Executor {
             program,
             plan,
-            state: State { path: Term::bool(true), locals: Rc::default(), heap: Rc::default() },
+            state: State { path: Term::bool(true), known: Term::bool(true), locals: Rc::default(), heap: Rc::default() },
             span: Span::default(),
             exits: Vec::new(),
             obligations: Vec::new(),
@@ -128,9 +128,7 @@ impl<'a> Executor<'a> {
 
     /// Leaves by `jump` when `condition` holds, and goes on otherwise.
     pub fn jump_if(&mut self, condition: Term, jump: Jump) {
-        if condition.is_false() {
-            return;
-        }
+        if self.state.knows(!condition) { return; }
         let state = self.state.under(condition);
         if !state.is_dead() {
             self.exits.push(Exit { jump, state, span: self.span, facts: self.facts });
@@ -175,7 +173,7 @@ impl<'a> Executor<'a> {
 
     /// Assumes `fact` from here on. Nothing may be open.
     pub fn assume(&mut self, fact: Term) {
-        self.facts = self.facts & (self.context & self.state.path).implies(fact);
+        self.facts = self.facts & (self.context & self.state.path).implies(fact); self.state.learn(fact);
     }
 
     /// Takes the exits since `mark` that `wanted` accepts.
@@ -198,7 +196,7 @@ impl<'a> Executor<'a> {
     }
 
     pub fn branch(&mut self, condition: Term, mut arm: impl FnMut(&mut Self, bool) -> Sym) -> Sym {
-        if let Some(known) = condition.as_bool() {
+        if let Some(known) = [true, false].into_iter().find(|taken| self.state.knows(if *taken { condition } else { !condition })) {
             return arm(self, known);
         }
         let (before, span) = (self.state.clone(), self.span);

@@ -114,7 +114,9 @@ impl Executor<'_> {
         for pass in 0.. {
             self.summaries.insert(id, Summary { calls: Some(Vec::new()), ..summary.clone() });
             let body = self.opened(&scope, |this| {
-                let value = this.inline(id, &params);
+                // The definition is for every call, not only this one.
+ this.state.known = Term::bool(true);
+ let value = this.inline(id, &params);
                 let is_new = !value.contains(&|part| matches!(part, Sym::Frozen(_))) && !matches!(value, Sym::Tuple(_));
                 if is_new { this.state.copy(&value) } else { this.snapshot(&value) }
             });
@@ -132,11 +134,12 @@ impl Executor<'_> {
             summary.result = self.fresh().like(&summary.result.widened(&body.value), &formals);
         }
         self.summaries.insert(id, summary.clone());
-        self.open = scope;
+        self.open = scope; let state = self.state.clone(); (self.state.path, self.state.known) = (Term::bool(true), Term::bool(true));
         let allowed = self.plan.inductions.get(&id).map(|induction| self.induct(id, &summary, induction, &calls));
         summary.allowed = (!self.program.functions[id].is_helper).then(|| allowed.unwrap_or(Term::bool(false)));
         self.summaries.insert(id, summary);
-        (self.frames, self.open, self.comprehensions) = (frames, open, comprehensions);
+        self.state = state;
+ (self.frames, self.open, self.comprehensions) = (frames, open, comprehensions);
     }
 
     /// Proves the plan's claim by induction on its measure, and says where the depth stays within CPython's limit.

@@ -8,14 +8,9 @@ use ir::{Exception, Method, View};
 use smt::Term;
 
 impl Executor<'_> {
-    /// Whether the path or the precondition says `fact` in so many words.
-    fn knows(&self, fact: Term) -> bool {
-        fact.is_true() || [self.state.path, self.facts].iter().any(|known| known.conjuncts().contains(&fact))
-    }
-
     /// An index counted from the end if it is negative.
     fn wrap(&self, index: Term, len: Term) -> Term {
-        if self.knows(index.at_least(0)) { index } else { index.at_least(0).ite(index, index + len) }
+        if self.state.knows(index.at_least(0)) { index } else { index.at_least(0).ite(index, index + len) }
     }
 
     fn position(&mut self, index: &Sym, len: Term) -> Term {
@@ -31,7 +26,9 @@ impl Executor<'_> {
                 return Sym::Int(default);
             }
             let index = this.integer(bound);
-            Sym::Int(this.wrap(index, len).smaller(high).larger(low))
+            let index = this.wrap(index, len);
+ let index = if this.state.knows(index.at_most(high)) { index } else { index.smaller(high) };
+ Sym::Int(this.at_least(index, low))
         });
         clamped.as_int().unwrap_or(default)
     }

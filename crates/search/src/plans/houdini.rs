@@ -1,201 +1,171 @@
 //! Thins guesses down to a set that is inductive: assume them all, drop those that are not kept, and repeat.
 
 use super::Guess;
+use super::scope::is_heavy;
 use ir::{Clause, Span};
-use prover::{Budget, Encoding, Goal, Plan, Prover, encode};
-use smt::{SolverError, Term, any};
+use prover::{Encoding, Goal, Plan, Prover, encode};
+use smt::{Effort, SolverError, Term, all, any};
 use std::collections::BTreeMap;
 
-/// How many plain guesses that fail alone get a second chance beside the quantified ones.
-const SECOND_CHANCES: usize = 8;
-
-const QUICK: &[usize] = &[0];
-const THOROUGH: &[usize] = &[0, 1, 2];
+pub(super) type Guesses = BTreeMap<Span, Vec<(Guess, Clause)>>;
 
 struct Candidate {
     site: Span,
-    index: usize,
-    switch: Option<Term>,
+    guess: (Guess, Clause),
+    switch: Term,
     /// At the loop's start, and after its body.
     fails: [Term; 2],
-    is_heavy: bool,
     is_alive: bool,
+    /// Known to be kept by those that are settled, so that it needs no further look.
+    is_settled: bool,
 }
 
 struct Houdini<'a> {
+    encoding: Encoding,
     candidates: Vec<Candidate>,
     prover: Prover<'a>,
 }
 
-impl Houdini<'_> {
-    fn assuming(&self, term: Term, is_on: impl Fn(&Candidate) -> bool) -> Term {
-        term.replace_all(
-            &self
-                .candidates
-                .iter()
-                .filter_map(|candidate| Some((candidate.switch?, Term::bool(candidate.is_alive && is_on(candidate)))))
-                .collect::<Vec<_>>(),
-        )
+fn failure(encoding: &Encoding, site: Span, goal: Goal) -> Term {
+    any(encoding.obligations.iter().filter(|own| own.span == site && own.goal == goal).map(|own| own.fails))
+}
+
+impl<'a> Houdini<'a> {
+    fn new(plan: &Plan, guesses: Guesses, prover: Prover<'a>) -> Houdini<'a> {
+        let mut tentative = plan.clone();
+        for (site, own) in &guesses {
+            tentative.sites.entry(*site).or_default().guesses = own.iter().map(|(_, clause)| clause.clone()).collect();
+        }
+        let (encoding, mut candidates) = (encode(prover.task, &tentative), Vec::new());
+        for (site, own) in guesses {
+            for (guess, index) in own.into_iter().zip(tentative.sites[&site].invariants.len()..) {
+                let Some(switch) = encoding.switches.get(&(site, index)).copied() else { continue };
+                let fails = [true, false].map(|is_initial| failure(&encoding, site, Goal::Invariant { index, is_initial }));
+                candidates.push(Candidate { site, guess, switch, fails, is_alive: true, is_settled: false });
+            }
+        }
+        Houdini { encoding, candidates, prover }
     }
 
-    /// Tries the efforts at these positions of the budget.
- fn refutes(&self, formula: Term, efforts: &[usize]) -> Result<bool, SolverError> {
-   let efforts: Vec<smt::Effort> = efforts.iter().map(|index| self.prover.budget.efforts[*index]).collect();
-   Prover { budget: Budget { efforts: &efforts, ..self.prover.budget }, ..self.prover }.refutes(formula, &mut |_| false)
- }
+    fn assuming(&self, terms: &[Term], is_on: impl Fn(&Candidate) -> bool) -> Vec<Term> {
+        Term::replace_in_each(terms, &self.candidates.iter().map(|own| (own.switch, Term::bool(own.is_alive && is_on(own)))).collect::<Vec<_>>())
+    }
 
- /// The plain guesses, all in one query: each model drops every guess that fails in it.
-    fn thin_plain(&mut self) -> Result<(), SolverError> {
+    fn refutes(&self, formula: Term, efforts: &[Effort], is_on: impl Fn(&Candidate) -> bool) -> Result<bool, SolverError> {
+        self.prover.with_efforts(efforts).refutes(self.assuming(&[formula], is_on)[0], &mut |_| false)
+    }
+
+    fn open(&self) -> Vec<usize> {
+        (0..self.candidates.len()).filter(|index| self.candidates[*index].is_alive && !self.candidates[*index].is_settled).collect()
+    }
+
+    /// All in one query: each model drops every guess that fails in it.
+    fn thin_together(&mut self, effort: Effort) -> Result<(), SolverError> {
+        self.candidates.iter_mut().for_each(|own| own.is_alive = true);
         loop {
-            let alive: Vec<usize> = (0..self.candidates.len())
-                .filter(|index| self.candidates[*index].is_alive && !self.candidates[*index].is_heavy)
-                .collect();
-            let fails = self.assuming_each(&alive);
-            let mut failed = None;
-            let quick = Prover {
-                budget: Budget { efforts: &self.prover.budget.efforts[..1], ..self.prover.budget },
-                ..self.prover
-            };
-            if quick.refutes(any(fails.iter().copied()), &mut |model| failed.replace(model.values(&fails)).is_none())? {
+            let open = self.open();
+            let fails = self.assuming(&open.iter().map(|index| any(self.candidates[*index].fails)).collect::<Vec<_>>(), |_| true);
+            let dropped = self.prover.satisfied(&fails, effort)?;
+            if dropped.is_empty() {
+                open.into_iter().for_each(|index| self.candidates[index].is_settled = true);
                 return Ok(());
             }
-            let mut dropped: Vec<usize> = alive
-                .iter()
-                .zip(failed.unwrap_or_default())
-                .filter(|(_, fails)| fails.is_true())
-                .map(|(index, _)| *index)
-                .collect();
-            if dropped.is_empty() {
-                for (index, fails) in alive.iter().zip(fails) {
-                    dropped.extend((!self.refutes(fails, QUICK)?).then_some(*index));
-                }
-            }
-            if dropped.is_empty() {
-                return Ok(());
-            }
-            dropped.into_iter().for_each(|index| self.candidates[index].is_alive = false);
+            dropped.into_iter().for_each(|position| self.candidates[open[position]].is_alive = false);
         }
     }
 
-    fn assuming_each(&self, indexes: &[usize]) -> Vec<Term> {
-        let pairs: Vec<(Term, Term)> = self
-            .candidates
-            .iter()
-            .filter_map(|candidate| Some((candidate.switch?, Term::bool(candidate.is_alive && !candidate.is_heavy))))
-            .collect();
-        Term::replace_in_each(
-            &indexes.iter().map(|index| any(self.candidates[*index].fails)).collect::<Vec<_>>(),
-            &pairs,
-        )
-    }
-
-    /// The quantified ones, a query each. One that is kept with no other's help never needs another look.
-    fn thin_heavy(&mut self) -> Result<(), SolverError> {
+    /// A query each, since quantifiers multiply one another's instances. For the same reason, each is tried alone first.
+    fn thin_apart(&mut self, efforts: &[Effort]) -> Result<(), SolverError> {
         let mut open: Vec<(usize, Term)> = Vec::new();
-        for index in (0..self.candidates.len())
-            .filter(|index| self.candidates[*index].is_alive && self.candidates[*index].is_heavy)
-        {
+        for (phase, index) in [0, 1].into_iter().flat_map(|phase| self.open().into_iter().map(move |index| (phase, index))) {
             let own = &self.candidates[index];
-            for fails in own.fails { 
-                if !self.refutes(self.assuming(fails, |other| !other.is_heavy || other.switch == own.switch), QUICK)? {
-                    open.push((index, fails));
-                }
+            if !self.refutes(own.fails[phase], &efforts[..1], |other| other.switch == own.switch)? {
+                open.push((index, own.fails[phase]));
             }
         }
-        // What fails at the start cannot be saved by the others, and is in their way.
- open.sort_by_key(|(index, fails)| self.candidates[*index].fails[0] != *fails);
- let mut settled = 0;
-        for turn in 0.. {
-            if settled >= open.len() {
-                break;
+        let (mut passed, mut turns) = (0, open.iter().cycle());
+        while let Some((index, fails)) = turns.next().filter(|_| passed < open.len()) {
+            passed += 1;
+            if self.candidates[*index].is_alive && !self.refutes(*fails, efforts, |_| true)? {
+                (self.candidates[*index].is_alive, passed) = (false, 0);
             }
-            let (index, fails) = open[turn % open.len()];
-            settled += 1;
-            if self.candidates[index].is_alive && !self.refutes(self.assuming(fails, |_| true), THOROUGH)? {
-                (self.candidates[index].is_alive, settled) = (false, 0);
+        }
+        Ok(())
+    }
+
+    /// Adds the survivors to `plan`: of a family, only the strongest.
+    fn settle(&self, plan: &mut Plan) {
+        let mut families = Vec::new();
+        for Candidate { site, guess: (guess, clause), .. } in self.candidates.iter().filter(|own| own.is_alive) {
+            if guess.family.is_none() || !families.contains(&(site, &guess.family)) {
+                families.push((site, &guess.family));
+                plan.sites.entry(*site).or_default().invariants.push(clause.clone());
+            }
+        }
+    }
+
+    /// Gives each loop of `plan` that has no measure the first of its `measures` that works.
+    fn choose_measures(&self, measures: &Plan, efforts: &[Effort], plan: &mut Plan) -> Result<(), SolverError> {
+        for (span, offered) in &measures.sites {
+            let site = plan.sites.entry(*span).or_default();
+            for (index, measure) in offered.measures.iter().enumerate() {
+                if site.measures.is_empty() && self.refutes(failure(&self.encoding, *span, Goal::Ends(Some(index))), efforts, |_| true)? {
+                    site.measures.push(measure.clone());
+                }
             }
         }
         Ok(())
     }
 }
 
-fn failure(encoding: &Encoding, site: Span, goal: Goal) -> Term {
-    any(encoding
-        .obligations
-        .iter()
-        .filter(|obligation| obligation.span == site && obligation.goal == goal)
-        .map(|obligation| obligation.fails))
+/// `plan`, with `measures` offered to each loop that has none.
+fn offering(plan: &Plan, measures: &BTreeMap<Span, Vec<Clause>>) -> Plan {
+    let mut offer = plan.clone();
+    for (span, measures) in measures {
+        let site = offer.sites.entry(*span).or_default();
+        if site.measures.is_empty() {
+            site.measures.clone_from(measures);
+        }
+    }
+    offer
 }
 
-/// `base`, which stays whole, with the guesses that are inductive and a measure that works for each loop.
-pub(super) fn thin(
-    base: &Plan,
-    guesses: BTreeMap<Span, Vec<(Guess, Clause)>>,
-    mut measures: BTreeMap<Span, Vec<Clause>>,
-    prover: Prover,
-) -> Result<Plan, SolverError> {
-    let mut tentative = Plan { is_tentative: true, ..base.clone() };
-    for (span, own) in &guesses {
-        let site = tentative.sites.entry(*span).or_default();
-        site.invariants.extend(own.iter().map(|(_, clause)| clause.clone()));
-        if site.measures.is_empty() {
-            site.measures = measures.remove(span).unwrap_or_default();
-        }
+/// Adds to `plan` the plain guesses that are inductive, and the measures that they suffice for.
+/// The rest of the guesses are returned.
+pub(super) fn thin_plain(plan: &mut Plan, guesses: Guesses, measures: &BTreeMap<Span, Vec<Clause>>, prover: Prover) -> Result<Guesses, SolverError> {
+    let (mut plain, mut heavy) = (Guesses::new(), Guesses::new());
+    for (site, own) in guesses {
+        let (first, second) = own.into_iter().partition(|(_, clause)| !is_heavy(clause));
+        plain.insert(site, first);
+        heavy.insert(site, second);
     }
-    let encoding = encode(prover.task, &tentative);
-    let mut houdini = Houdini { candidates: Vec::new(), prover };
-    for (site, own) in &tentative.sites {
-        for (index, clause) in own.invariants.iter().enumerate() {
-            let fails =
-                [true, false].map(|is_initial| failure(&encoding, *site, Goal::Invariant { index, is_initial }));
-            let switch = encoding.switches.get(&(*site, index)).copied();
-            houdini.candidates.push(Candidate {
-                site: *site,
-                index,
-                switch,
-                fails,
-                is_heavy: super::scope::is_heavy(clause),
-                is_alive: switch.is_some(),
-            });
-        }
+    let (offer, efforts) = (offering(plan, measures), prover.budget.efforts);
+    let mut houdini = Houdini::new(&offer, plain, prover);
+    let whole = all(houdini.candidates.iter().map(|own| !own.fails[1]));
+    let shallow = Effort { depth: 0, ..efforts[0] };
+    houdini.thin_together(shallow)?;
+    // What fell may only have needed what the first pass kept from the solver.
+    if whole.has_quantifiers() || whole.has_floats() {
+        houdini.thin_together(if whole.has_floats() { efforts[1] } else { Effort { depth: 1, ..efforts[0] } })?;
     }
-    houdini.thin_plain()?;
-    if houdini.candidates.iter().any(|candidate| candidate.is_heavy || candidate.fails[1].is_nonlinear()) {
-        for candidate in houdini
-            .candidates
-            .iter_mut()
-            .filter(|candidate| !candidate.is_alive && candidate.switch.is_some())
-            .take(SECOND_CHANCES)
-        {
-            (candidate.is_alive, candidate.is_heavy) = (true, true);
-        }
-        houdini.thin_heavy()?;
+    if whole.is_nonlinear() {
+        houdini.thin_together(Effort { depth: 0, ..efforts[2] })?;
     }
+    houdini.settle(plan);
+    houdini.choose_measures(&offer, &[shallow], plan)?;
+    // Some are inductive only beside the heavy ones.
+    let has_company = heavy.values().any(|own| !own.is_empty());
+    for own in houdini.candidates.into_iter().filter(|own| has_company && !own.is_alive && (own.guess.0.is_fitted || own.guess.0.family.is_some())).take(3) {
+        heavy.entry(own.site).or_default().push(own.guess);
+    }
+    Ok(heavy)
+}
 
-    let mut plan = base.clone();
-    for (span, own) in guesses {
-        let site = plan.sites.entry(span).or_default();
-        let (given, mut families) = (site.invariants.len(), Vec::new());
-        for candidate in houdini
-            .candidates
-            .iter()
-            .filter(|candidate| candidate.site == span && candidate.is_alive && candidate.index >= given)
-        {
-            let (guess, clause) = &own[candidate.index - given];
-            if guess.family.is_none() || !families.contains(&guess.family) {
-                families.push(guess.family.clone());
-                site.invariants.push(clause.clone());
-            }
-        }
-        for (index, measure) in tentative.sites[&span].measures.iter().enumerate() {
-            let fails = failure(&encoding, span, Goal::Ends(Some(index)));
-            if site.measures.is_empty()
-                && (houdini.refutes(houdini.assuming(fails, |other| !other.is_heavy), QUICK)?
-                    || houdini.refutes(houdini.assuming(fails, |_| true), THOROUGH)?)
-            {
-                site.measures.push(measure.clone());
-            }
-        }
-    }
-    Ok(plan)
+/// Adds to `plan` the other guesses that are inductive, and the remaining measures.
+pub(super) fn thin_heavy(plan: &mut Plan, guesses: Guesses, measures: &BTreeMap<Span, Vec<Clause>>, prover: Prover) -> Result<(), SolverError> {
+    let (offer, efforts) = (offering(plan, measures), &prover.budget.efforts[..3]);
+    let mut houdini = Houdini::new(&offer, guesses, prover);
+    houdini.thin_apart(efforts)?;
+    houdini.settle(plan);
+    houdini.choose_measures(&offer, efforts, plan)
 }

@@ -110,8 +110,14 @@ pub fn propose(
             continue;
         }
         let measures = scopes.iter().map(|scope| (scope.site, measures::guesses(scope))).collect();
-        let plan = houdini::thin(&base, kept, measures, prover)?;
-        if attempt(plan.clone(), false)? {
+        // What an earlier round proved stays.
+ let mut plan = last.map_or_else(|| base.clone(), |(_, plan)| plan);
+ for (site, own) in &mut kept {
+    own.retain(|(guess, _)| !plan.sites.get(site).is_some_and(|site| site.invariants.iter().any(|known| known.text == guess.text)));
+ }
+ let heavy = houdini::thin_plain(&mut plan, kept, &measures, prover)?;
+ houdini::thin_heavy(&mut plan, heavy, &measures, prover)?;
+ if attempt(plan.clone(), false)? {
             return Ok(());
         }
         last = Some((texts, plan));

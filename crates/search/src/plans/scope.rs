@@ -162,18 +162,13 @@ impl<'a> Scope<'a> {
         self.clause(text).is_some_and(|clause| self.refutation(&clause, |_| true).is_none())
     }
 
-    /// `text` as a clause, if it is about something that changes and holds in every state.
-    pub fn check(&self, text: &str) -> Option<Clause> {
-        let is_live = |clause: &Clause| {
-            self.states.is_empty() || self.changing.iter().any(|slot| clause.reads(Input::Now(*slot)))
-        };
-        self.clause(text).filter(|clause| is_live(clause) && self.refutation(clause, |_| true).is_none())
-    }
+    /// Whether `clause` is about something that changes.
+ fn is_live(&self, clause: &Clause) -> bool { self.states.is_empty() || self.changing.iter().any(|slot| clause.reads(Input::Now(*slot))) }
 
-    /// `text` or, if it fails only before the first iteration or while a flag or a variable is unset, with that excepted.
+ /// `text` or, if it fails only before the first iteration or while a flag or a variable is unset, with that excepted.
     pub fn guarded(&self, text: String) -> String {
         let Some((clause, failing)) =
-            self.clause(&text).and_then(|clause| self.refutation(&clause, |_| true).map(|failing| (clause, failing)))
+            self.clause(&text).and_then(|clause| self.refutation(&clause, |row| row < 24).map(|failing| (clause, failing)))
         else {
             return text;
         };
@@ -205,8 +200,10 @@ impl<'a> Scope<'a> {
   let mut machine = Machine::new(&self.lowered.task.program, FUEL);
   let mut holds = |clause: &Clause, state: &State| self.value(&mut machine, clause, state).is_some_and(|value| !matches!(value, Value::Bool(false)));
   let mut seen = rustc_hash::FxHashSet::default();
-  let passing = guesses.filter(|guess| seen.insert(guess.text.clone())).filter_map(|guess| self.check(&guess.text).map(|clause| (guess, clause)));
-  let (mut kept, others): (Vec<_>, Vec<_>) = passing.partition(|(guess, _)| guess.family.is_some());
+  // Most wrong guesses fail on a few states; the rest are told from repeats before they meet all.
+ let sample = |guess: Guess| self.clause(&guess.text).filter(|clause| self.is_live(clause) && self.refutation(clause, |row| guess.family.is_some() || row % 7 == 3).is_none()).map(|clause| (guess, clause));
+ let passing = guesses.filter(|guess| seen.insert(guess.text.clone())).filter_map(sample);
+ let (mut kept, others): (Vec<_>, Vec<_>) = passing.partition(|(guess, _)| guess.family.is_some());
   kept.truncate(PLAIN_LIMIT);
   let strays: Vec<&State> = self.strays.iter().filter(|stray| kept.iter().all(|(_, bound)| holds(bound, stray))).collect();
   let (mut signatures, mut room) = (Vec::new(), [PLAIN_LIMIT, QUANTIFIED_LIMIT]);
@@ -215,7 +212,7 @@ impl<'a> Scope<'a> {
     let signature: Vec<bool> = strays.iter().filter(|_| *room > 0).map(|stray| holds(&clause, stray)).collect();
     // Of two ways to say one thing, the second may be the one that can be proved.
     let is_new = guess.is_fitted || signatures.iter().filter(|known| **known == signature).count() <= usize::from(round == Round::Widest);
-    if *room > 0 && (strays.len() < 8 || signature.contains(&false) && is_new) {
+    if *room > 0 && (strays.len() < 8 || signature.contains(&false) && is_new) && self.refutation(&clause, |_| true).is_none() {
        *room -= 1;
        signatures.push(signature);
        kept.push((guess, clause));

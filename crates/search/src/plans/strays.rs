@@ -6,7 +6,7 @@ use fastrand::Rng;
 use ir::{Slot, Value};
 use std::rc::Rc;
 
-const COUNT: usize = 320;
+const COUNT: usize = 240;
 
 /// `value`, a little off. `other` is what the same variable held elsewhere.
 fn nudged(value: &Value, other: &Value, may_resize: bool, rng: &mut Rng) -> Value {
@@ -44,16 +44,20 @@ pub(super) fn of(states: &[State], changing: &[Slot], position: Option<Slot>) ->
     let is_set = |slot: &Slot| states.iter().all(|state| !matches!(state.now[*slot], Value::Unbound));
     let is_movable = |slot: &Slot| changing.contains(slot) || matches!(states[0].now[*slot], Value::List(_) | Value::Str(_));
     let slots: Vec<Slot> = (0..states.first().map_or(0, |state| state.now.len())).filter(is_set).filter(is_movable).collect();
-    let stray = |turn: usize| {
+    let gap = |pair: &[State]| Some(pair[1].now[position?].as_i64()? - pair[0].now[position?].as_i64()?).filter(|_| pair[1].iteration == 1);
+ let step = states.windows(2).find_map(gap).unwrap_or(1);
+ let stray = |turn: usize| {
         let (row, slot) = (rng.usize(..states.len()), slots[turn % slots.len()]);
         let (state, is_fixed) = (&states[row], !changing.contains(&slot));
-        let next = states.get(row + 1).filter(|next| next.iteration == state.iteration + 1 && (state.iteration == 0 || rng.bool()));
-        let value = match next.or(states.get(row.wrapping_sub(1)).filter(|_| state.iteration > 0)) {
-            neighbour if position == Some(slot) => neighbour?.now[slot].clone(),
-            _ => nudged(&state.now[slot], &states[rng.usize(..states.len())].now[slot], !is_fixed, &mut rng),
-        };
-        let with = |slots: &Slots, applies: bool| Rc::new(slots.iter().enumerate().map(|(own, old)| if applies && own == slot && old.is_same(&state.now[slot]) { &value } else { old }.clone()).collect());
-        Some(State { now: with(&state.now, true), entry: with(&state.entry, is_fixed), old: with(&state.old, is_fixed), iteration: state.iteration })
+        let earlier = states.get(row.wrapping_sub(1)).filter(|_| state.iteration > 0).map(|earlier| &earlier.now[slot]);
+ let value = match earlier {
+    _ if position != Some(slot) => nudged(&state.now[slot], &states[rng.usize(..states.len())].now[slot], !is_fixed, &mut rng),
+    Some(earlier) if state.is_last || rng.u8(..3) == 0 => earlier.clone(),
+    // A step on, even where the run left the loop early.
+    _ => Value::Int(state.now[slot].as_int().filter(|_| !state.is_last)? + step),
+ };
+ let with = |slots: &Slots, applies: bool| Rc::new(slots.iter().enumerate().map(|(own, old)| if applies && own == slot && old.is_same(&state.now[slot]) { &value } else { old }.clone()).collect());
+        Some(State { now: with(&state.now, true), entry: with(&state.entry, is_fixed), old: with(&state.old, is_fixed), ..state.clone() })
     };
     (0..if slots.is_empty() { 0 } else { COUNT }).filter_map(stray).collect()
 }

@@ -4,7 +4,7 @@ use ir::{Call, Frame, Observer, Runner, Span, Task, Value};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-const STATE_LIMIT: usize = 260;
+const STATE_LIMIT: usize = 200;
 /// Of one pass through a loop, the first iterations and the last are kept.
 const FIRST_ITERATIONS: usize = 7;
 const FUEL: u64 = 6_000;
@@ -19,6 +19,8 @@ pub(super) struct State {
     pub old: Slots,
     /// 0 at the loop's start; otherwise this state may follow the one before it in the list.
     pub iteration: usize,
+ /// Whether the loop ended here by its own test.
+ pub is_last: bool,
 }
 
 #[derive(Default)]
@@ -46,12 +48,16 @@ impl Observer for Recorder {
             if states.len() < STATE_LIMIT * 2
                 && !states.iter().rev().take(24).any(|known| known.now[0].is_same(&now[0]))
             {
-                states.push(State { entry: now.clone(), old: now.clone(), now, iteration: 1 });
+                states.push(State { entry: now.clone(), old: now.clone(), now, iteration: 1, is_last: false });
             }
         }
     }
 
-    fn loop_head(&mut self, site: Span, iteration: usize, frame: &Frame) {
+    fn branch(&mut self, site: Span, taken: bool, _: &Frame) {
+   if let Some(last) = self.states.get_mut(&site).and_then(|states| states.last_mut()).filter(|_| !taken) { last.is_last = true; }
+ }
+
+ fn loop_head(&mut self, site: Span, iteration: usize, frame: &Frame) {
         let (states, added) = (self.states.entry(site).or_default(), self.added.entry(site).or_default());
         let entry = states
             .last()
@@ -73,9 +79,7 @@ impl Observer for Recorder {
         states.push(State {
             entry: entry.unwrap_or_else(|| now.clone()),
             old: self.calls.last().cloned().unwrap_or_default(),
-            now,
-            iteration,
-        });
+            now, iteration, is_last: false });
         *added += 1;
     }
 }
