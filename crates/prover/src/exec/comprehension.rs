@@ -76,28 +76,19 @@ impl Executor<'_> {
         let Some(source) = self.source(&level.iter) else { return Sym::Never };
         let Some(items) = self.view(&source) else { return Sym::Never };
         let before = self.state.clone();
-        let result = match items.items(WRITE_OUT_LIMIT) {
+        match items.items(WRITE_OUT_LIMIT) {
             Some(items) => items.iter().fold(nothing(whole.collect), |so_far, item| {
-                self.branch(goes_on(whole.collect, &so_far), |this, taken| {
+                let result = self.branch(goes_on(whole.collect, &so_far), |this, taken| {
                     match (taken.then(|| this.visit(whole, levels, item, 0)), &so_far) {
                         (Some(Sym::List(more)), Sym::List(so_far)) if whole.collect == Collect::List => {
                             Sym::List(so_far.join(&more))
                         }
-                        (next, _) => next.unwrap_or_else(|| so_far.clone()),
-                    }
-                })
-            }),
-            None => self.quantify(whole, levels, &source, &items),
-        };
-        // The items were read once, ahead of the walk.
-        if self.state.keeps(&before) || matches!(source, Source::Range(..) | Source::Fixed(_)) {
-            result
-        } else {
-            self.stuck("changing an object inside a comprehension")
-        }
-    }
+                        (next, _) => next.unwrap_or_else(|| so_far.clone()), } });
+ // The items were read once, ahead of the walk.
+ if self.state.keeps(&before) || matches!(source, Source::Range(..) | Source::Fixed(_)) { result } else { self.stuck("changing an object inside a comprehension") } }),
+            None => self.quantify(whole, levels, &source, &items), } }
 
-    /// One item's part of the result, from filter number `filter` on.
+/// One item's part of the result, from filter number `filter` on.
     fn visit(&mut self, whole: &Comprehension, levels: &[Level], item: &Sym, filter: usize) -> Sym {
         if filter == 0 {
             let item = self.take_out(item);

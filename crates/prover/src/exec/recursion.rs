@@ -60,7 +60,8 @@ impl Executor<'_> {
     }
 
     pub(super) fn call_summary(&mut self, id: FunctionId, args: &[Sym]) -> Sym {
-        self.each_read(args, &mut |this, args| {
+        let given = args;
+ self.each_read(args, &mut |this, args| {
             let Some(terms) = args.iter().map(flatten).collect::<Option<Vec<Term>>>() else {
                 return this.stuck("recursion over values other than numbers, strings and lists of integers");
             };
@@ -89,7 +90,8 @@ impl Executor<'_> {
                 Jump::Fail(Goal::Returns(id)),
             );
             let result = result.map(&|term| term.replace_all(&pairs));
-            this.inner_sharing |= result.contains(&|part| matches!(part, Sym::Frozen(_)));
+            // The result may be one of the arguments.
+ if result.contains(&|part| matches!(part, Sym::Frozen(_))) { given.iter().for_each(|arg| drop(this.state.freeze(arg))); this.inner_sharing = true; }
             result
         })
     }
@@ -117,7 +119,7 @@ impl Executor<'_> {
                 // The definition is for every call, not only this one.
  this.state.known = Term::bool(true);
  let value = this.inline(id, &params);
-                let is_new = !value.contains(&|part| matches!(part, Sym::Frozen(_))) && !matches!(value, Sym::Tuple(_));
+                let is_new = !value.contains(&|part| matches!(part, Sym::Frozen(_))) && !this.state.copy(&value).contains(&|part| matches!(part, Sym::Tuple(_) | Sym::Object(..)));
                 if is_new { this.state.copy(&value) } else { this.snapshot(&value) }
             });
             if summary.result.covers(&body.value) {

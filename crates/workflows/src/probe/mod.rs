@@ -13,8 +13,8 @@ use smt::{Effort, Floats};
 const FUEL: u64 = 300_000;
 /// Tests gain more from many queries than from hard ones.
 const EFFORTS: [Effort; 2] = [
-    Effort { depth: 2, floats: Floats::Monotone, rlimit: 60_000 },
-    Effort { depth: 3, floats: Floats::Bounded, rlimit: 60_000 },
+    Effort { depth: 2, floats: Floats::Monotone, is_linear: false, rlimit: 60_000 },
+    Effort { depth: 3, floats: Floats::Bounded, is_linear: false, rlimit: 60_000 },
 ];
 
 /// One call of an entry, with Python source for each argument.
