@@ -98,6 +98,7 @@ pub enum Method {
     Discard,
     Update,
     SetDefault,
+    PopItem,
     Copy,
     Count,
     Index,
@@ -105,6 +106,8 @@ pub enum Method {
     Union,
     Intersection,
     Difference,
+    #[strum(serialize = "symmetric_difference")]
+    SymmetricDifference,
     IsSubset,
     IsSuperset,
     IsDisjoint,
@@ -115,6 +118,8 @@ pub enum Method {
     RIndex,
     Join,
     Split,
+    RSplit,
+    SplitLines,
     Partition,
     RPartition,
     Strip,
@@ -127,7 +132,13 @@ pub enum Method {
     Upper,
     SwapCase,
     Capitalize,
+    Title,
+    CaseFold,
     ZFill,
+    LJust,
+    RJust,
+    Center,
+    IsNumeric,
     IsDigit,
     IsDecimal,
     IsAlpha,
@@ -149,7 +160,19 @@ impl Method {
         use Method::*;
         matches!(
             self,
-            Append | Extend | Insert | Pop | Remove | Clear | Reverse | Sort | Add | Discard | Update | SetDefault
+            Append
+                | Extend
+                | Insert
+                | Pop
+                | Remove
+                | Clear
+                | Reverse
+                | Sort
+                | Add
+                | Discard
+                | Update
+                | SetDefault
+                | PopItem
         )
     }
 }

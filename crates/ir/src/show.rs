@@ -94,33 +94,86 @@ impl Value {
         self.as_string().map_or_else(|| self.exact_repr(program), Ok)
     }
 
-    /// `format`, for specifications of the form `[0][width][.precision][dbxof]`.
+    /// `format`, for specifications of the form `[[fill]align][+][0][width][,][.precision][sdbxXof%]`.
     pub(crate) fn format(&self, spec: &str, program: &Program) -> Eval<String> {
         if spec.is_empty() {
             return self.exact_str(program);
         }
-        let (size, kind) = spec.split_at(spec.trim_end_matches(char::is_alphabetic).len());
-        let (width, precision) =
-            size.split_once('.').map_or((size, None), |(width, precision)| (width, Some(precision)));
-        let number = |text: &str| {
-            text.bytes().all(|byte| byte.is_ascii_digit()).then(|| text.parse::<u8>().ok().map(usize::from)).flatten()
-        };
-        let body = match (self, kind, precision.map(number)) {
-            (Value::Int(_), "" | "d", None) => self.exact_repr(program)?,
-            (Value::Int(int), "b", None) => format!("{int:b}"),
-            (Value::Int(int), "o", None) => format!("{int:o}"),
-            (Value::Int(int), "x", None) => format!("{int:x}"),
-            (Value::Float(value), "f", Some(Some(digits))) if value.is_finite() => format!("{value:.digits$}"),
-            _ => return Err(unsupported("this format specification")),
-        };
-        let (sign, digits) = body.split_at(usize::from(body.starts_with('-')));
-        match number(width) {
-            None if width.is_empty() => Ok(body),
-            None => Err(unsupported("this format specification")),
-            Some(total) if width.starts_with('0') => {
-                Ok(format!("{sign}{digits:0>width$}", width = total.saturating_sub(sign.len())))
+        let refused = unsupported("this format specification");
+        let layout = Layout::read(spec).ok_or(refused)?;
+        let fixed = |value: f64| value.is_finite().then(|| format!("{value:.0$}", layout.precision.unwrap_or(6)));
+        let number = if let Value::Int(int) = self { Some(int.to_f64().value()) } else { None };
+        let number = if let Value::Float(float) = self { Some(*float) } else { number };
+        let body = match (self, layout.kind, layout.precision) {
+            (Value::Str(text), "" | "s", limit) if !layout.has_plus && !layout.has_zero && !layout.has_commas => {
+                return Ok(layout.pad("", &text.iter().take(limit.unwrap_or(usize::MAX)).collect::<String>(), '<'));
             }
-            Some(total) => Ok(format!("{body:>total$}")),
-        }
+            (Value::Int(_), "" | "d", None) => Some(self.exact_repr(program)?),
+            (Value::Int(int), "b", None) if !layout.has_commas => Some(format!("{int:b}")),
+            (Value::Int(int), "o", None) if !layout.has_commas => Some(format!("{int:o}")),
+            (Value::Int(int), "x", None) if !layout.has_commas => Some(format!("{int:x}")),
+            (Value::Int(int), "X", None) if !layout.has_commas => Some(format!("{int:X}")),
+            (_, "f", _) => number.and_then(fixed),
+            (_, "%", _) => number.and_then(|number| fixed(number * 100.0)).map(|text| text + "%"),
+            _ => None,
+        };
+        let body = body.ok_or(refused)?;
+        let (sign, digits) = body.split_at(usize::from(body.starts_with('-')));
+        let mut digits = digits.to_owned();
+        let whole = digits.find(['.', '%']).unwrap_or(digits.len());
+        (1..whole).rev().skip(2).step_by(3).filter(|_| layout.has_commas).for_each(|at| digits.insert(at, ','));
+        Ok(layout.pad(if sign.is_empty() && layout.has_plus { "+" } else { sign }, &digits, '>'))
+    }
+}
+
+/// A format specification.
+struct Layout<'a> {
+    /// The fill and the side.
+    align: Option<(char, char)>,
+    has_plus: bool,
+    has_zero: bool,
+    width: usize,
+    has_commas: bool,
+    precision: Option<usize>,
+    kind: &'a str,
+}
+
+impl Layout<'_> {
+    fn read(spec: &str) -> Option<Layout<'_>> {
+        let (align, rest) = match spec.chars().take(2).collect::<Vec<_>>()[..] {
+            [fill, side @ ('<' | '>' | '^')] => (Some((fill, side)), &spec[fill.len_utf8() + 1..]),
+            [side @ ('<' | '>' | '^'), ..] => (Some((' ', side)), &spec[1..]),
+            _ => (None, spec),
+        };
+        let (has_plus, rest) = rest.strip_prefix('+').map_or((false, rest), |rest| (true, rest));
+        let (rest, kind) = rest.split_at(rest.trim_end_matches(|c: char| c.is_alphabetic() || c == '%').len());
+        let (rest, precision) = rest.split_once('.').map_or((rest, None), |(rest, digits)| (rest, Some(digits)));
+        let (has_commas, width) = rest.strip_suffix(',').map_or((false, rest), |width| (true, width));
+        let number = |text: &str| text.parse::<u8>().ok().filter(|_| !text.starts_with('+')).map(usize::from);
+        let has_zero = width.starts_with('0');
+        let width = if width.is_empty() { 0 } else { number(width)? };
+        let precision = if let Some(digits) = precision { Some(number(digits)?) } else { None };
+        (!has_zero || align.is_none() && !has_commas).then_some(Layout {
+            align,
+            has_plus,
+            has_zero,
+            width,
+            has_commas,
+            precision,
+            kind,
+        })
+    }
+
+    fn pad(&self, sign: &str, body: &str, usual_side: char) -> String {
+        let gap = self.width.saturating_sub(sign.len() + body.chars().count());
+        let (fill, side) = self.align.unwrap_or((' ', usual_side));
+        let before = match side {
+            _ if self.has_zero => return format!("{sign}{}{body}", "0".repeat(gap)),
+            '<' => 0,
+            '^' => gap / 2,
+            _ => gap,
+        };
+        let fill = |count: usize| fill.to_string().repeat(count);
+        format!("{}{sign}{body}{}", fill(before), fill(gap - before))
     }
 }

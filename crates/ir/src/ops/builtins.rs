@@ -7,9 +7,10 @@ use crate::builtin::Builtin;
 use crate::code::{Attribute, BinOp};
 use crate::exception::Exception;
 use crate::interp::{Eval, Machine, Stop, unsupported};
-use crate::value::Value;
+use crate::value::{NESTING_LIMIT, Value};
 use dashu_base::{Abs, BitTest, Sign};
 use dashu_int::IBig;
+use rustc_hash::FxHashSet;
 use std::cmp::Ordering;
 
 /// The text of a number without its padding, sign and underscores, and whether it is negative.
@@ -175,7 +176,7 @@ impl Machine<'_> {
                     Value::Enum(*class, found.ok_or(Exception::VALUE)?)
                 }
             }
-            (Builtin::DeepCopy, [value]) if !value.parts().iter().any(Value::is_mutable) => value.snapshot(),
+            (Builtin::DeepCopy, [value]) if self.is_plain_tree(value)? => value.snapshot(),
             (Builtin::Print, _) => args
                 .iter()
                 .try_for_each(
@@ -185,6 +186,20 @@ impl Machine<'_> {
             (Builtin::DeepCopy | Builtin::PowMod, _) => return Err(unsupported("these arguments")),
             _ => self.math(builtin, args)?,
         })
+    }
+
+    /// Whether `value` is small and holds no instance and no object twice, so that a snapshot is its deep copy.
+    fn is_plain_tree(&mut self, value: &Value) -> Eval<bool> {
+        let (mut seen, mut waiting) = (FxHashSet::default(), vec![(value.clone(), 0)]);
+        while let Some((value, depth)) = waiting.pop() {
+            self.allocate(4 + seen.len() / 1000 + value.size().unwrap_or(0))?;
+            let is_repeat = value.address().is_some_and(|address| !seen.insert(address));
+            if is_repeat || depth == NESTING_LIMIT || matches!(value, Value::Object(_)) {
+                return Ok(false);
+            }
+            waiting.extend(value.parts().into_iter().filter(Value::is_mutable).map(|part| (part, depth + 1)));
+        }
+        Ok(true)
     }
 
     /// A class of the program is marked, so that one called `int` is not the built-in.

@@ -21,6 +21,15 @@ pub(super) fn bound(value: &Value) -> Eval<i64> {
     Ok(i64::try_from(&int).unwrap_or(if int.sign() == Sign::Negative { -far } else { far }).clamp(-far, far))
 }
 
+/// A width or a number of repeats. One that no memory could hold says nothing about the code.
+pub(super) fn count(value: &Value) -> Eval<usize> {
+    match (value.as_i64(), bound(value)?) {
+        (Some(count), _) => Ok(usize::try_from(count.max(0)).unwrap_or(usize::MAX)),
+        (None, 0..) => Err(Stop::Exhausted),
+        (None, _) => Err(Exception::OVERFLOW.into()),
+    }
+}
+
 pub(super) fn position(index: &Value, length: usize) -> Eval<usize> {
     let index = bound(index)?;
     let index = if index < 0 { index + length as i64 } else { index };
@@ -165,8 +174,7 @@ impl Machine<'_> {
             | (Dict(_), BinOp::Or, Dict(_)) => left.with_parts([left.parts(), right.parts()].concat()),
             (Int(_) | Bool(_), BinOp::Mul, Str(_) | Tuple(_) | List(_)) => self.container_op(op, right, left)?,
             (Str(_) | Tuple(_) | List(_), BinOp::Mul, Int(_) | Bool(_)) => {
-                let times = usize::try_from(right.as_i64().ok_or(Exception::OVERFLOW)?.max(0)).unwrap_or(usize::MAX);
-                let size = left.size().unwrap_or(0).saturating_mul(times);
+                let size = left.size().unwrap_or(0).saturating_mul(count(right)?);
                 self.allocate(size)?;
                 match left {
                     Str(text) => Str(text.iter().copied().cycle().take(size).collect()),

@@ -91,12 +91,30 @@ impl Machine<'_> {
             (List(_) | Tuple(_), Method::Count, [item]) => Value::int(
                 receiver.parts().iter().try_fold(0, |count, own| Eval::Ok(count + i32::from(equal(own, item, 1)?)))?,
             ),
-            (List(_) | Tuple(_), Method::Index, [item]) => Value::int(first_index(&receiver.parts(), item)?),
+            (List(_) | Tuple(_), Method::Index, [item, bounds @ ..]) if bounds.len() <= 2 => {
+                let items = receiver.parts();
+                let end = |index: usize, default: usize| match bounds.get(index) {
+                    Some(Value::None) => Err(Exception::TYPE.into()),
+                    Some(bound) => clamp(bound, 0, items.len(), 0, items.len() as i64).map(|bound| bound as usize),
+                    None => Ok(default),
+                };
+                let (start, stop) = (end(0, 0)?, end(1, items.len())?);
+                Value::int(start + first_index(&items[start..stop.max(start)], item)?)
+            }
+            (Dict(dict), Method::PopItem, []) => {
+                let (name, value) = dict.borrow_mut().pop().ok_or(Exception::KEY)?;
+                Tuple([name.0, value].into())
+            }
+            (Set(set), Method::Pop, []) => {
+                let member = self.items(receiver)?.into_iter().next().ok_or(Exception::KEY)?;
+                set.borrow_mut().shift_remove(&key(&member)?);
+                member
+            }
             (Dict(dict), Method::Get, [name, default @ ..]) if default.len() < 2 => {
                 dict.borrow().get(&key(name)?).or(default.first()).cloned().unwrap_or(Value::None)
             }
-            (Dict(dict), Method::SetDefault, [name, default]) => {
-                dict.borrow_mut().entry(key(name)?).or_insert(default.clone()).clone()
+            (Dict(dict), Method::SetDefault, [name, default @ ..]) if default.len() < 2 => {
+                dict.borrow_mut().entry(key(name)?).or_insert(default.first().cloned().unwrap_or(Value::None)).clone()
             }
             (Dict(dict), Method::Pop, [name, default @ ..]) if default.len() < 2 => {
                 let name = key(name).map_err(|_| unsupported("this key"))?;
@@ -107,6 +125,7 @@ impl Machine<'_> {
                 Method::Union
                 | Method::Intersection
                 | Method::Difference
+                | Method::SymmetricDifference
                 | Method::IsSubset
                 | Method::IsSuperset
                 | Method::IsDisjoint,
@@ -117,6 +136,7 @@ impl Machine<'_> {
                     Method::Union => self.binary(BinOp::Or, receiver, &other)?,
                     Method::Intersection => self.binary(BinOp::And, receiver, &other)?,
                     Method::Difference => self.binary(BinOp::Sub, receiver, &other)?,
+                    Method::SymmetricDifference => self.binary(BinOp::Xor, receiver, &other)?,
                     Method::IsSubset => Bool(self.compare(CmpOp::Le, receiver, &other)?),
                     Method::IsSuperset => Bool(self.compare(CmpOp::Ge, receiver, &other)?),
                     _ => Bool(self.binary(BinOp::And, receiver, &other)?.size() == Some(0)),

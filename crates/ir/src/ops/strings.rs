@@ -1,6 +1,6 @@
 //! Methods of strings.
 
-use super::containers::clamp;
+use super::containers::{clamp, count};
 use crate::builtin::Method;
 use crate::exception::Exception;
 use crate::interp::{Eval, Machine, unsupported};
@@ -118,6 +118,11 @@ fn classify(method: Method, text: &[char]) -> Eval<Value> {
         Method::IsAlnum => every(char::is_alphanumeric),
         Method::IsLower => Value::Bool(some(char::is_lowercase) && !some(char::is_uppercase)),
         Method::IsUpper => Value::Bool(some(char::is_uppercase) && !some(char::is_lowercase)),
+        Method::IsNumeric if text.iter().all(char::is_ascii) => every(char::is_numeric),
+        Method::CaseFold if text.iter().all(char::is_ascii) => convert(&|_, _| true),
+        Method::Title if text.iter().all(char::is_ascii) => {
+            convert(&|index, _| index > 0 && text[index - 1].is_alphabetic())
+        }
         Method::Lower => convert(&|_, _| true),
         Method::Upper => convert(&|_, _| false),
         Method::SwapCase => convert(&|_, c| c.is_uppercase()),
@@ -177,15 +182,38 @@ impl Machine<'_> {
                 self.allocate(pieces.len().saturating_mul(new.len()))?;
                 string(&pieces.join(&new[..]))
             }
-            (ZFill, [width @ Value::Int(_)]) => {
-                let zeros = width
-                    .as_i64()
-                    .ok_or(Exception::OVERFLOW)?
-                    .saturating_sub(text.len() as i64)
-                    .clamp(0, i32::MAX.into()) as usize;
-                self.allocate(zeros)?;
-                let (sign, digits) = text.split_at(usize::from(matches!(text.first(), Some('+' | '-'))));
-                string(&[sign, &vec!['0'; zeros], digits].concat())
+            (ZFill, [width]) | (LJust | RJust | Center, [width] | [width, Str(_)]) => {
+                let (width, fill) = match (count(width)?, args) {
+                    (width, [_, Str(fill)]) => {
+                        (width, *fill.first().filter(|_| fill.len() == 1).ok_or(Exception::TYPE)?)
+                    }
+                    (width, _) => (width, if method == ZFill { '0' } else { ' ' }),
+                };
+                let gap = width.saturating_sub(text.len());
+                self.allocate(gap)?;
+                let before = match method {
+                    LJust => 0,
+                    Center => gap / 2 + (gap & width & 1),
+                    _ => gap,
+                };
+                let (sign, rest) =
+                    text.split_at(usize::from(method == ZFill && matches!(text.first(), Some('+' | '-'))));
+                string(&[sign, &vec![fill; before], rest, &vec![fill; gap - before]].concat())
+            }
+            (RSplit, _) => {
+                let flip = |value: &Value| {
+                    if let Str(text) = value { Str(text.iter().rev().copied().collect()) } else { value.clone() }
+                };
+                let (text, args): (Vec<char>, Vec<Value>) =
+                    (text.iter().rev().copied().collect(), args.iter().map(flip).collect());
+                Value::list(self.string_method(Split, &text, &args)?.parts().iter().rev().map(flip).collect())
+            }
+            (SplitLines, []) => {
+                let mut lines = pieces(text, &['\r', '\n'], usize::MAX).join(&'\n');
+                let ends_line =
+                    |c: &char| matches!(c, '\n'..='\r' | '\x1c'..='\x1e' | '\u{85}' | '\u{2028}' | '\u{2029}');
+                lines.extend(lines.last().is_some_and(|last| !ends_line(last)).then_some('\n'));
+                Value::list(lines.split_inclusive(ends_line).map(|line| string(&line[..line.len() - 1])).collect())
             }
             (_, []) => classify(method, text)?,
             _ => return Err(unsupported("this method on a string")),

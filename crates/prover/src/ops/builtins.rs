@@ -4,7 +4,7 @@ use super::integers::{factorial, floor_divmod, gcd, isqrt, power, round_int};
 use super::strings::opaque;
 use crate::exec::Executor;
 use crate::shape::unknown;
-use crate::sym::{Seq, Sym};
+use crate::sym::{Seq, Sym, Table};
 use ir::{BinOp, Builtin, Exception, Value};
 use smt::{Range, Sort, Term};
 
@@ -41,6 +41,26 @@ fn decimal(int: Term) -> Sym {
         ])
     });
     Sym::text(identity)
+}
+
+/// `bin`, `oct` or `hex`. Only its sign, its prefix and that digits follow are known.
+fn in_base(builtin: Builtin, int: Term) -> Sym {
+    let (letter, last_digit) = match builtin {
+        Builtin::Bin => ('b', '1'),
+        Builtin::Oct => ('o', '7'),
+        _ => ('x', 'f'),
+    };
+    Sym::text(smt::Func::named(builtin.into(), Sort::Int, Range::ANY, &[int], |own, args| {
+        let (text, is_negative) = (Seq::with_identity(own.apply(args), true), args[0].below(0));
+        let start = is_negative.ite(1.into(), 0.into());
+        smt::all([
+            text.len.at_least(start + 3),
+            is_negative.implies(text.code(0.into()).equals('-' as i64)),
+            text.code(start).equals('0' as i64),
+            text.code(start + 1).equals(letter as i64),
+            smt::forall(start + 2, text.len, |k| text.code(k).between('0' as i64, last_digit as i64 + 1)),
+        ])
+    }))
 }
 
 impl Executor<'_> {
@@ -116,12 +136,11 @@ impl Executor<'_> {
                 if builtin == Builtin::Print {
                     Sym::None
                 } else {
-                    Sym::text(unknown(Sort::Int, Range::ANY, &self.open))
+                    self.any_text()
                 }
             }
-            (Builtin::Format, [value, spec]) if self.can_format(value, spec) => {
-                Sym::text(unknown(Sort::Int, Range::ANY, &self.open))
-            }
+            (Builtin::Format, [value, spec]) => self.format(value, spec),
+            (Builtin::Bin | Builtin::Oct | Builtin::Hex, [Sym::Int(int)]) => in_base(builtin, *int),
             (Builtin::List, [value]) => self.elements(value).map_or(Sym::Never, Sym::List),
             (Builtin::Tuple, [value]) => self.elements(value).map_or(Sym::Never, Sym::TupleOf),
             (Builtin::Set, [value]) => self.set_of(value),
@@ -153,7 +172,11 @@ impl Executor<'_> {
                         .fold(Term::int(0), |other, (matches, index)| matches.ite(index.into(), other)),
                 )
             }
-            (Builtin::DeepCopy, [Sym::List(Seq { item, .. })]) if !item.contains(&Sym::is_container) => args[0].clone(),
+            (Builtin::DeepCopy, [Sym::List(Seq { item, .. }) | Sym::Dict(Table { value: item, .. })])
+                if !item.contains(&|part| part.is_container() || *part == Sym::Opaque) =>
+            {
+                args[0].clone()
+            }
             _ if builtin.is_approximate()
                 || matches!(
                     builtin,
@@ -178,15 +201,29 @@ impl Executor<'_> {
         }
     }
 
-    /// Whether formatting never fails, going by a value of the same type.
-    fn can_format(&mut self, value: &Sym, spec: &Sym) -> bool {
+    /// `format` of a number or a string. Another value of its type tells whether the specification suits it.
+    fn format(&mut self, value: &Sym, spec: &Sym) -> Sym {
         let sample = match value {
-            Sym::Int(_) => Value::int(1),
-            Sym::Float(_) => Value::Float(1.0),
-            _ => return false,
+            Sym::Int(_) => Some(Value::int(1)),
+            Sym::Float(_) => Some(Value::Float(1.0)),
+            Sym::Str(..) => Some(Value::text("")),
+            _ => None,
         };
-        spec.known()
-            .is_some_and(|spec| ir::Machine::bare(self.program, 1000).builtin(Builtin::Format, &[sample, spec]).is_ok())
+        let suits = |spec: &String| {
+            let mut machine = ir::Machine::bare(self.program, 1000);
+            sample.clone().is_some_and(|sample| machine.builtin(Builtin::Format, &[sample, Value::text(spec)]).is_ok())
+        };
+        match (value, spec.known().and_then(|spec| spec.as_string()).filter(suits).as_deref()) {
+            (_, None) => return self.stuck("this format specification"),
+            (Sym::Int(int), Some("" | "d")) => return decimal(*int),
+            (Sym::Int(_), Some(spec)) if spec.ends_with(['f', '%']) => drop(self.to_float(value)),
+            _ => {}
+        }
+        self.any_text()
+    }
+
+    fn any_text(&self) -> Sym {
+        Sym::text(unknown(Sort::Int, Range::ANY, &self.open))
     }
 
     fn on_integers(&mut self, builtin: Builtin, args: &[Term]) -> Option<Sym> {

@@ -29,7 +29,7 @@ fn has_class(method: Method, code: Term) -> Term {
     let (digit, lower, upper) = (within(code, '0', '9'), within(code, 'a', 'z'), within(code, 'A', 'Z'));
     let in_ascii = match method {
         Method::IsSpace => return is_space(code),
-        Method::IsDigit | Method::IsDecimal => digit,
+        Method::IsDigit | Method::IsDecimal | Method::IsNumeric => digit,
         Method::IsAlpha => lower | upper,
         Method::IsLower => lower,
         Method::IsUpper => upper,
@@ -89,7 +89,7 @@ impl Executor<'_> {
                 self.search(method, text, part, bounds)
             }
             (IsAscii, []) => Sym::Bool(is_ascii(text)),
-            (IsDigit | IsDecimal | IsAlpha | IsAlnum | IsSpace, []) => {
+            (IsDigit | IsDecimal | IsNumeric | IsAlpha | IsAlnum | IsSpace, []) => {
                 Sym::Bool(text.len.above(0) & every_char(&|code| has_class(method, code)))
             }
             (IsLower | IsUpper, []) if text.len.as_i64() == Some(1) => Sym::Bool(has_class(method, text.code(zero()))),
@@ -174,7 +174,7 @@ impl Executor<'_> {
                 let mapped = Seq::new(text.len, |k| Sym::Int(is_old(k).ite(new.code(zero()), text.code(k))));
                 Sym::Str(if new.len.as_i64() == Some(1) { mapped } else { super::filtered(text, |k| !is_old(k)) }, None)
             }
-            (Replace, [_, _]) | (Capitalize, []) if let Some(identities) = identities() => {
+            (Replace, [_, _]) | (Capitalize | Title | CaseFold, []) if let Some(identities) = identities() => {
                 Sym::text(opaque(&name, Sort::Int, Range::ANY, &identities))
             }
             (Split, [] | [_]) if let Some(identities) = identities() => {
@@ -187,9 +187,32 @@ impl Executor<'_> {
                     Sym::text(opaque(&name, Sort::Int, Range::ANY, &[&identities[..], &[k]].concat()))
                 }))
             }
+            (ZFill, [Sym::Int(width)]) | (LJust | RJust, [Sym::Int(width)] | [Sym::Int(width), Sym::Str(..)]) => {
+                self.pad(method, text, *width, args.get(1))
+            }
             (Join, [parts]) => self.peek_elements(parts).map_or(Sym::Never, |parts| self.join(receiver, text, &parts)),
             _ => self.stuck("this method on a string"),
         }
+    }
+
+    fn pad(&mut self, method: Method, text: &Seq, width: Term, fill: Option<&Sym>) -> Sym {
+        self.stuck_if(width.below(i64::MIN), "padding to a huge width");
+        let fill = match fill {
+            Some(Sym::Str(fill, _)) => {
+                self.stuck_if(!fill.len.equals(1), "padding with what may not be one character");
+                fill.code(zero())
+            }
+            _ => Term::int(if method == Method::ZFill { b'0' } else { b' ' }),
+        };
+        let gap = (width - text.len).larger(0);
+        let is_signed = text.len.above(0) & any(['+', '-'].map(|sign| text.code(zero()).equals(sign as i64)));
+        let at = match method {
+            Method::LJust => text.len,
+            Method::RJust => zero(),
+            _ => is_signed.ite(1.into(), zero()),
+        };
+        let code = |k: Term| k.below(at).ite(text.code(k), k.below(at + gap).ite(fill, text.code(k - gap)));
+        Sym::Str(Seq::new(text.len + gap, |k| Sym::Int(code(k))), None)
     }
 
     fn join(&mut self, receiver: &Sym, separator: &Seq, parts: &Seq) -> Sym {
