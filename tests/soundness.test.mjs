@@ -31,5 +31,5 @@ test("on generated programs, no proof is false and no counterexample is bogus", 
   t.diagnostic(JSON.stringify(counts));
   assert.deepEqual(findings, []);
   assert.ok(counts["false contracts open"] > PROGRAMS / 3, "the prover was given false contracts");
-  assert.ok(counts["likely contracts verified"] > 0, "some proofs were attacked");
+  assert.ok(counts["verify gave verified"] > 0, "some proofs were attacked");
 });

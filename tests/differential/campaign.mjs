@@ -26,8 +26,8 @@ export async function runIfMain(url, check) {
   if (process.argv[1] !== fileURLToPath(url)) return;
   const [count = 1000, first = 0] = process.argv.slice(2).map(Number);
   const { findings } = await campaign(check, first, count, (counts, found) => {
-    for (const { code, ...rest } of found) console.log(`FOUND ${JSON.stringify(rest)}\n${code}`);
-    if (counts.programs % 250 === 0 || counts.programs === count) console.log(JSON.stringify(counts));
+    for (const { code, ...rest } of found.slice(0, 1)) console.log(`FOUND ${JSON.stringify(rest)}\n${code}`);
+    if (counts.programs % 100 === 0 || counts.programs === count) console.log(JSON.stringify(counts));
   });
   process.exitCode = findings.length > 0 ? 1 : 0;
 }

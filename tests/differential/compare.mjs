@@ -4,6 +4,8 @@ import { isSameException, probe } from "./oracle.mjs";
 import { makeFunction, makeRun } from "./programs.mjs";
 
 const INPUTS = 6;
+/** With 0 only the interpreter is compared, which is many times faster. */
+const PIN_PERCENT = Number(process.env.PIN_PERCENT ?? 100);
 /** No generated input is longer than this, so the cap keeps them all and lets quantifiers be written out. */
 const LENGTH = 4;
 const PLANS = [{ unroll: 4, length: LENGTH }, { unroll: 4, length: LENGTH }, { unroll: 2 }, {}];
@@ -31,7 +33,8 @@ export async function compare({ random, oracle, tally, report }) {
   // The solver is the slow part, so it gets one run that returns and, at times, one that raises.
   const raises = ({ outcome }) => outcome.raised && outcome.raised !== "NameError";
   for (const pinned of [cases.find(({ outcome }) => !outcome.raised), random.chance(50) && cases.find(raises)]) {
-    if (pinned) pinned.pin = { truth: pinned.truth, raised: pinned.outcome.raised, ...random.pick(PLANS) };
+    if (pinned && random.chance(PIN_PERCENT))
+      pinned.pin = { truth: pinned.truth, raised: pinned.outcome.raised, ...random.pick(PLANS) };
   }
   const reply = await probe("compare", { code, cases });
   if (reply.crash) return report({ kind: "crash", code, message: reply.crash });

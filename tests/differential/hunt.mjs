@@ -1,5 +1,5 @@
 // One generated program with two contracts that CPython picks: one that few runs break, and one that none does.
-// The first goes to the prover alone, which must not prove it. The second goes to `verify`, whose answer is attacked.
+// The prover alone must not prove the first. Each counterexample is replayed, and each proof of the second attacked.
 import { verify } from "proviso";
 import { runIfMain } from "./campaign.mjs";
 import { fails, judge, probe, replays } from "./oracle.mjs";
@@ -10,7 +10,7 @@ const RUNS = 24;
 const ATTACKS = 150;
 const CANDIDATES = 14;
 /** A proof that takes longer is rare, and the time is better spent on other programs. */
-const TIMEOUT_MS = Number(process.env.HUNT_TIMEOUT_MS ?? 1500);
+const TIMEOUT_MS = 4000;
 
 /** Numbers that can be read off a value `@`. */
 const MEASURES = {
@@ -72,44 +72,62 @@ function precondition(random, { methods }) {
   return bounded.map(({ name, type }) => random.pick(bounds[type]).replace("@", name));
 }
 
-export async function hunt({ random, oracle, tally, report }) {
-  const program = random.chance(15) ? makeClass(random) : makeFunction(random);
-  const { code, subject } = program;
-  const makeRuns = (count) => Array.from({ length: count }, () => makeRun(random, program));
-  const [runs, clauses] = [makeRuns(RUNS), Array.from({ length: CANDIDATES }, () => candidate(random, program))];
-  const base = { function: subject, requires: precondition(random, program), raises: ["Exception"] };
-  const specOf = (claims) => ({ ...base, [program.fields ? "invariant" : "ensures"]: claims });
-  const verdicts = await judge(oracle, { code, subject, spec: specOf(clauses) }, runs);
-  const breaks = clauses.map((_, index) => verdicts.filter((verdict) => verdict?.broken.includes(index)).length);
-  const returned = verdicts.filter((verdict) => verdict?.returned).length;
+const makeRuns = (random, program, count) => Array.from({ length: count }, () => makeRun(random, program));
 
-  // Where some runs raise, "it never raises" is a nearly true contract too.
-  const nearest = breaks.indexOf(Math.min(...breaks.filter(Boolean)));
-  const wrong =
-    nearest < 0 || (returned < RUNS && random.chance(20)) ? { ...specOf([]), raises: [] } : specOf([clauses[nearest]]);
-  const outcomes = await judge(oracle, { code, subject, spec: wrong }, runs);
-  if (outcomes.some(fails)) {
-    const examples = runs.filter((_, index) => outcomes[index]?.returned && !fails(outcomes[index]));
-    const answer = await probe("prove", { code, spec: wrong, examples }, TIMEOUT_MS);
-    tally(`false contracts ${answer.timeout ? "out of time" : answer.crash ? "crashed" : answer}`);
-    const witness = runs[outcomes.findIndex(fails)].map(({ method, args }) => `${method}(${args})`);
-    if (answer === "proved") report({ kind: "false proof", code, spec: wrong, witness });
-    if (answer.crash) report({ kind: "crash", code, spec: wrong, message: answer.crash });
-  }
+async function proveAlone({ tally, report }, { code, spec }, examples, label) {
+  const answer = await probe("prove", { code, spec, examples }, TIMEOUT_MS);
+  tally(`${label} contracts ${answer.timeout ? "out of time" : answer.crash ? "crashed" : answer}`);
+  if (answer.crash) report({ kind: "crash", code, spec, message: answer.crash });
+  return answer === "proved";
+}
 
-  if (!breaks.includes(0) || returned === 0) return;
-  const spec = specOf([clauses[breaks.indexOf(0)]]);
+async function isVerified({ oracle, tally, report }, { code, spec }) {
   const result = await verify(code, spec, { timeoutMs: TIMEOUT_MS });
-  tally(`likely contracts ${result.status}`);
+  tally(`verify gave ${result.status}`);
   const crash = result.diagnostics.find((diagnostic) => diagnostic.code === "crash");
   if (crash) report({ kind: "crash", code, spec, message: crash.message });
   if (result.status === "counterexample" && !(await replays(oracle, { code, spec }, result))) {
     report({ kind: "bogus counterexample", code, spec, counterexample: result.counterexample });
   }
-  if (result.status === "verified") {
-    const attacks = makeRuns(ATTACKS);
-    const broken = (await judge(oracle, { code, subject, spec }, attacks)).findIndex(fails);
-    if (broken >= 0) report({ kind: "false verified", code, spec, witness: attacks[broken] });
+  return result.status === "verified";
+}
+
+export async function hunt(context) {
+  const { random, oracle, report } = context;
+  const program = random.chance(15) ? makeClass(random) : makeFunction(random);
+  const { code, subject, fields } = program;
+  const runs = makeRuns(random, program, RUNS);
+  const clauses = Array.from({ length: CANDIDATES }, () => candidate(random, program));
+  const base = { function: subject, requires: precondition(random, program) };
+  const claim = (claims, raises = ["Exception"]) => ({
+    code,
+    subject,
+    spec: { ...base, raises, [fields ? "invariant" : "ensures"]: claims },
+  });
+  const verdicts = await judge(oracle, claim(clauses), runs);
+  const breaks = clauses.map((_, index) => verdicts.filter((verdict) => verdict?.broken.includes(index)).length);
+  const returning = runs.filter((_, index) => verdicts[index]?.returned);
+
+  // Where some runs raise, "it never raises" is a nearly true contract too.
+  const nearest = breaks.indexOf(Math.min(...breaks.filter(Boolean)));
+  const wrong =
+    nearest < 0 || (returning.length < RUNS && random.chance(20)) ? claim([], []) : claim([clauses[nearest]]);
+  const outcomes = await judge(oracle, wrong, runs);
+  if (outcomes.some(fails)) {
+    const passing = runs.filter((_, index) => outcomes[index]?.returned && !fails(outcomes[index]));
+    if ((await proveAlone(context, wrong, passing, "false")) || (await isVerified(context, wrong))) {
+      report({ kind: "false proof", ...wrong, witness: runs[outcomes.findIndex(fails)] });
+    }
+  }
+
+  if (!breaks.includes(0) || returning.length === 0) return;
+  // What the prover leaves open costs `verify` its whole budget, so only some of those go there.
+  const likely = claim([clauses[breaks.indexOf(0)]]);
+  const isProved = await proveAlone(context, likely, returning, "likely");
+  if (((isProved || random.chance(5)) && (await isVerified(context, likely))) || isProved) {
+    const attacks = makeRuns(random, program, ATTACKS);
+    const broken = (await judge(oracle, likely, attacks)).findIndex(fails);
+    if (broken >= 0) report({ kind: "false proof", ...likely, witness: attacks[broken] });
   }
 }
 

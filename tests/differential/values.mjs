@@ -42,6 +42,7 @@ export const THEMES = [
   "float",
   "float opt",
   "float floats",
+  "float str",
   "str",
   "str ints",
   "str strs",
