@@ -120,6 +120,9 @@ fn comparison(left: &Formula, op: CmpOp, right: &Formula, integers: bool) -> Opt
 impl Formula {
     pub fn number(&self) -> Option<f64> {
         match &self.op {
+            Op::Literal(text) if let Some(digits) = text.strip_prefix("0x") => {
+                u32::from_str_radix(digits, 16).ok().map(f64::from)
+            }
             Op::Literal(text) => text.replace('_', "").parse().ok().filter(|number| *number < EXACT_LIMIT),
             Op::Negative => self.args[0].number().map(|number| -number),
             _ => None,
@@ -154,6 +157,22 @@ impl Formula {
             _ => None,
         };
         simpler.unwrap_or_else(|| Formula::new(self.op.clone(), args))
+    }
+
+    /// A condition where `known` is true.
+    pub fn given(&self, known: &Formula) -> Formula {
+        match self.op {
+            _ if self == known || *self == known.negated() => Formula::bool(self == known),
+            Op::And | Op::Or => {
+                Formula::new(self.op.clone(), self.args.iter().map(|arg| arg.given(known)).collect::<Vec<_>>())
+            }
+            _ => self.rewritten(&|part| {
+                let [test, arms @ ..] = &part.args[..] else { return None };
+                let arms = arms.iter().map(|arm| if arm.op == Op::Choice { arm.given(known) } else { arm.clone() });
+                (part.op == Op::Choice)
+                    .then(|| Formula::new(Op::Choice, [test.given(known)].into_iter().chain(arms).collect::<Vec<_>>()))
+            }),
+        }
     }
 
     /// A comparison as one of `unknown` with something else: the operator and that other side.

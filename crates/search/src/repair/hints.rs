@@ -28,6 +28,8 @@ pub(super) struct Hints {
     pub demands: Vec<Demand>,
     /// Variables and constants.
     pub leaves: Vec<Formula>,
+    /// Fields that must keep their values.
+    pub constants: Vec<Formula>,
     /// Whether no float can occur.
     pub integers: bool,
 }
@@ -102,9 +104,19 @@ fn inline(formula: &Formula, helpers: &[Helper]) -> Formula {
 /// A value, and each that it can take when its choices are made.
 fn cases(value: &Formula, found: &mut Vec<Formula>) {
     push_new(found, value.clone());
-    if let Some(choice) = value.parts().into_iter().find(|part| part.op == Op::Choice).filter(|_| found.len() < 24) {
-        choice.args[1..].iter().for_each(|arm| cases(&value.with(choice, arm), found));
+    let picks =
+        |part: &&Formula| matches!(&part.op, Op::Call(name) if (name == "min" || name == "max") && part.args.len() > 1);
+    let choice = value.parts().into_iter().find(|part| part.op == Op::Choice).or(value.parts().into_iter().find(picks));
+    if let Some(choice) = choice.filter(|_| found.len() < 24) {
+        let arms = &choice.args[usize::from(choice.op == Op::Choice)..];
+        arms.iter().for_each(|arm| cases(&value.with(choice, arm), found));
     }
+}
+
+/// The field and the value of a clause of the form `self.field == value`.
+fn pin(clause: Formula) -> Option<(Formula, Formula)> {
+    let [field, value] = clause.args.try_into().ok().filter(|_| clause.op == Op::Compare(CmpOp::Eq))?;
+    (Formula::is_field(&field) && value.size() <= SIZE_LIMIT).then_some((field, value))
 }
 
 impl Hints {
@@ -120,7 +132,18 @@ impl Hints {
         };
         for entry in &task.entries {
             let clauses: Vec<Formula> = entry.ensures.iter().map(read).collect();
-            for clause in &clauses {
+            let pins: Vec<(Formula, Formula)> = clauses.iter().flat_map(Formula::conjuncts).filter_map(pin).collect();
+            hints
+                .constants
+                .extend(pins.iter().filter(|(field, value)| field.aged(&|_| true) == *value).map(|own| own.0.clone()));
+            // One clause may speak of a field that the code sets only later, to a value that another clause gives.
+            let is_plain =
+                |(_, value): &&(Formula, Formula)| !value.parts().iter().any(|part| matches!(part.op, Op::Old(_)));
+            let foresee = |clause: &Formula| {
+                pins.iter().filter(is_plain).fold(clause.clone(), |own, (field, value)| own.with(field, value))
+            };
+            let foreseen: Vec<Formula> = clauses.iter().map(foresee).filter(|own| !clauses.contains(own)).collect();
+            for clause in clauses.iter().chain(&foreseen) {
                 hints.learn(clause, entry);
                 if clause.mentions(&Formula::returned()) {
                     for flag in [true, false] {

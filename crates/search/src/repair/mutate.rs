@@ -1,6 +1,7 @@
 //! The slips that programmers make. Made in right code they give mutants; made in wrong code they may undo one.
 
 use super::edit::{Edit, EditKind, Layout};
+use super::formula::Formula;
 use super::outline::{Outline, Place, Site, parse};
 use ruff_python_ast::{self as ast, Expr, OperatorPrecedence as Precedence, Stmt};
 use ruff_text_size::{Ranged, TextRange, TextSize};
@@ -30,9 +31,9 @@ const OPERATORS: [(&str, &[&str]); 25] = [
     ("not in", &["in"]),
     ("and", &["or"]),
     ("or", &["and"]),
-    ("+", &["-", "*", "//"]),
-    ("-", &["+", "*", "//"]),
-    ("*", &["+", "//", "/", "-", "**"]),
+    ("+", &["-", "*", "//", "%"]),
+    ("-", &["+", "*", "//", "%"]),
+    ("*", &["+", "//", "/", "-", "**", "%"]),
     ("/", &["*", "//", "-"]),
     ("//", &["*", "%", "/", "+"]),
     ("%", &["//", "*", "+"]),
@@ -101,7 +102,9 @@ impl Mutator<'_> {
 
     /// Puts one of an expression's parts in its place.
     fn reduce(&mut self, place: &Place, kind: EditKind, cost: u32, part: &Expr) {
-        self.replace(place, kind, cost, &self.outline.operand(part, Precedence::None), Precedence::from_expr(part));
+        if !self.outline.is_idle(self.site, place, &self.outline.formula(part)) {
+            self.replace(place, kind, cost, &self.outline.operand(part, Precedence::None), Precedence::from_expr(part));
+        }
     }
 
     /// Where `symbol` stands between two operands.
@@ -114,7 +117,7 @@ impl Mutator<'_> {
     fn operator(&mut self, whole: TextRange, symbol: &str, left: &Expr, right: &Expr, base: u32) {
         let Some(range) = self.find(symbol, left, right) else { return };
         let others = OPERATORS.iter().filter(|(own, _)| *own == symbol).flat_map(|(_, others)| *others);
-        for (other, extra) in others.zip([0, 3, 5, 7, 8]) {
+        for (other, extra) in others.zip([0, 3, 5, 7, 8, 8]) {
             self.rewrite(EditKind::Operator, base + extra, whole, range, other);
         }
     }
@@ -125,18 +128,15 @@ impl Mutator<'_> {
         self.rewrite(EditKind::Operand, 19, whole, left.range().cover(right.range()), &text);
     }
 
-    fn number(&mut self, place: &Place, number: &ast::Number) {
-        let (value, point) = match number {
-            ast::Number::Int(int) => (int.as_i32().map(f64::from), ""),
-            ast::Number::Float(float) => (Some(*float).filter(|float| *float < 1e15), ".0"),
-            ast::Number::Complex { .. } => return,
-        };
-        let Some(value) = value else { return };
-        for (other, cost) in [(value - 1.0, 12), (value + 1.0, 12), (0.0, 17), (1.0, 17), (-value, 19)] {
+    fn number(&mut self, place: &Place, value: f64) {
+        let point = if self.outline.text(place.expr).contains(['.', 'e']) { ".0" } else { "" };
+        for (other, cost) in [(value - 1.0, 12), (value + 1.0, 12), (0.0, 17), (1.0, 17), (-value, 16)] {
+            // Adding zero drops the sign of a negative zero.
             let text = if other.fract() == 0.0 { format!("{}{point}", other + 0.0) } else { other.to_string() };
-            let own = if other < 0.0 { Precedence::PosNegBitNot } else { Precedence::Atomic };
-            if other != value {
-                self.replace(place, EditKind::Constant, cost, &text, own);
+            let new =
+                Formula::parse(&text).filter(|new| other != value && !self.outline.is_idle(self.site, place, new));
+            if let Some(new) = new {
+                self.replace(place, EditKind::Constant, cost, &text, new.precedence());
             }
         }
     }
@@ -187,8 +187,10 @@ impl Mutator<'_> {
                     ranges.chain([first]).for_each(|range| self.rewrite(EditKind::Condition, 24, whole, range, ""));
                 }
             }
+            Expr::NumberLiteral(_) | Expr::UnaryOp(_) if let Some(value) = self.outline.formula(expr).number() => {
+                self.number(place, value)
+            }
             Expr::UnaryOp(unary) => self.reduce(place, EditKind::Operator, 13, &unary.operand),
-            Expr::NumberLiteral(literal) => self.number(place, &literal.value),
             Expr::BooleanLiteral(flag) => self.replace(
                 place,
                 EditKind::Constant,
@@ -218,7 +220,10 @@ impl Mutator<'_> {
                 REMOVAL_COST
             }
             Stmt::Assign(ast::StmtAssign { targets, value, .. }) => {
-                self.operator(stmt.range(), "=", &targets[targets.len() - 1], value, 20);
+                let target = &targets[targets.len() - 1];
+                if !self.outline.formula(value).mentions(&self.outline.formula(target)) {
+                    self.operator(stmt.range(), "=", target, value, 20);
+                }
                 // A local that is never set only crashes, which says little about a contract.
                 REMOVAL_COST + u32::from(targets[0].is_name_expr() && self.site.parent.is_none())
             }

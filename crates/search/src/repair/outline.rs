@@ -1,9 +1,13 @@
 //! The statements and expressions that an edit may touch, and how to touch them without upsetting the layout.
 
 use super::edit::{Edit, EditKind, Layout, Splice};
+use super::formula::{Formula, Op};
 use ruff_python_ast::visitor::{self, Visitor};
-use ruff_python_ast::{self as ast, Expr, OperatorPrecedence as Precedence, Stmt};
+use ruff_python_ast::{self as ast, Expr, Operator, OperatorPrecedence as Precedence, Stmt};
 use ruff_text_size::{Ranged, TextRange, TextSize};
+
+/// Bytes of code around an edit that its description may quote.
+const QUOTE_LIMIT: usize = 64;
 
 /// An expression that a statement reads.
 #[derive(Clone, Copy)]
@@ -80,7 +84,10 @@ impl<'a> Visitor<'a> for Parts<'a> {
         self.tests.extend(expr.as_if_expr().map(|choice| choice.test.range()));
         self.places.extend(is_read.then(|| Place { expr, parent: self.parent, is_test: false }));
         let outer = self.parent.replace(expr);
-        visitor::walk_expr(self, expr);
+        // A number and its sign are one constant.
+        if !expr.as_unary_op_expr().is_some_and(|signed| signed.operand.is_number_literal_expr()) {
+            visitor::walk_expr(self, expr);
+        }
         self.parent = outer;
     }
 }
@@ -163,7 +170,40 @@ impl<'a> Outline<'a> {
         &self.layout.plain[node.range()]
     }
 
-    /// A statement's first line, or an expression on one line.
+    pub fn formula(&self, expr: &Expr) -> Formula {
+        Formula::of(expr, &self.layout.plain)
+    }
+
+    /// Whether `new` in that place would give what nobody writes, such as `x + 0`, `x < x` or `x = x`.
+    pub fn is_idle(&self, site: &Site, place: &Place, new: &Formula) -> bool {
+        let is_neutral = |op: Operator| match new.number() {
+            Some(0.0) => true,
+            Some(1.0) => {
+                !matches!(op, Operator::Add | Operator::Sub | Operator::LShift | Operator::RShift | Operator::BitAnd)
+            }
+            _ => false,
+        };
+        let Some(parent) = place.parent else {
+            return match site.stmt {
+                Stmt::AugAssign(update) => is_neutral(update.op),
+                Stmt::Assign(assign) => self.formula(&assign.targets[0]) == *new,
+                _ => false,
+            };
+        };
+        let (own, whole) = (self.formula(place.expr), self.formula(parent));
+        let other = whole.args.iter().find(|arg| **arg != own);
+        match whole.op {
+            Op::Binary(op) if new.number().is_some() => {
+                let is_left = whole.args[0] == own && matches!(op, Operator::Div | Operator::FloorDiv);
+                is_neutral(op) && !is_left || own.number().is_none() && other.is_some_and(|own| own.number().is_some())
+            }
+            Op::Compare(_) => other.is_some_and(|other| other == new || other.number().and(new.number()).is_some()),
+            Op::Binary(Operator::Sub) | Op::And | Op::Or => other == Some(new),
+            _ => false,
+        }
+    }
+
+    /// Code on one line, between backticks.
     pub fn quote(&self, node: impl Ranged) -> String {
         format!("`{}`", self.text(node).lines().map(str::trim).collect::<Vec<_>>().join(" "))
     }
@@ -229,11 +269,13 @@ impl<'a> Outline<'a> {
         let range = place.expr.range();
         let is_bracketed = self.lead(range.start()).ends_with('(') && self.tail(range.end()).starts_with(')');
         let text = if place.needs_brackets(own) && !is_bracketed { format!("({text})") } else { text.into() };
-        let whole = match (place.parent, site.stmt) {
-            (Some(parent), _) => parent.range(),
-            (None, Stmt::Assign(_) | Stmt::AugAssign(_) | Stmt::AnnAssign(_) | Stmt::Return(_)) => site.stmt.range(),
-            (None, _) => range,
-        };
+        // The description quotes the most that is still short.
+        let around = site.places.iter().map(|own| own.expr.range()).filter(|own| own.contains_range(range));
+        let is_simple =
+            self.sites.iter().all(|own| own.parent.is_none_or(|parent| parent.range() != site.stmt.range()));
+        let mut quotes = is_simple.then(|| site.stmt.range()).into_iter().chain(around);
+        let whole =
+            quotes.find(|own| self.text(own).len() <= QUOTE_LIMIT && !self.text(own).contains('\n')).unwrap_or(range);
         self.rewrite(site, kind, cost, whole, (range, text))
     }
 

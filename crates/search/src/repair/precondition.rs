@@ -26,10 +26,6 @@ const MUTATORS: [(&str, Option<i64>); 14] = [
 pub(super) type Effect = (Formula, Option<Formula>);
 
 impl Outline<'_> {
-    pub fn formula(&self, expr: &Expr) -> Formula {
-        Formula::of(expr, &self.layout.plain)
-    }
-
     fn assignment(&self, target: &Expr, value: Option<&Expr>) -> Vec<Effect> {
         let Expr::Tuple(targets) = target else {
             return vec![(self.formula(target), value.map(|own| self.formula(own)))];
@@ -90,7 +86,6 @@ impl Outline<'_> {
         let divides = |op: &Operator| matches!(op, Operator::Div | Operator::FloorDiv | Operator::Mod);
         let (mut found, mut exprs) = (Vec::new(), site.places.iter().map(|place| place.expr).collect::<Vec<_>>());
         match site.stmt {
-            Stmt::Assert(own) => found.push(self.formula(&own.test)),
             Stmt::AugAssign(own) if divides(&own.op) => found.push(is_not(&own.value, CmpOp::NotEq, "0")),
             Stmt::AugAssign(own) => exprs.push(&own.target),
             Stmt::Assign(ast::StmtAssign { targets, .. }) | Stmt::Delete(ast::StmtDelete { targets, .. }) => {
@@ -136,6 +131,14 @@ impl Formula {
     /// What contracts call `result`, under a name that no local can have.
     pub fn returned() -> Formula {
         Formula::variable("<result>")
+    }
+
+    pub fn is_field(&self) -> bool {
+        self.name().is_some_and(|name| name.starts_with("self."))
+    }
+
+    pub fn is_local(&self) -> bool {
+        self.name().is_some() && !self.is_field() && *self != Formula::returned()
     }
 
     /// The variable that an assignment to this changes.

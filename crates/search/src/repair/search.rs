@@ -2,6 +2,7 @@
 
 use super::edit::{Edit, Layout};
 use super::hints::{Hints, push_new};
+use super::kinds::Kinds;
 use super::outline::{Outline, Site, parse};
 use super::suite::{Score, Suite};
 use super::templates;
@@ -20,7 +21,12 @@ const EXPANSION_LIMIT: usize = 16;
 /// Statements edited in one version of the code: the most suspicious.
 const SITE_LIMIT: usize = 40;
 /// What it costs to change the outcome of every input that was right already.
-const DRIFT_COST: u32 = 40;
+const DRIFT_COST: u32 = 60;
+/// What it costs to leave a variable unread or a statement unreachable.
+const WASTE_COST: u32 = 16;
+/// Once a repair is in hand, this many partial ones may still be built upon, if they cost this much less.
+const POLISH_LIMIT: usize = 4;
+const POLISH_MARGIN: u32 = 20;
 
 /// A version of the code, and the edits that lead to it, with their lines as they are in the original.
 #[derive(Clone)]
@@ -35,7 +41,7 @@ pub struct Candidate {
 impl Candidate {
     fn cost(&self) -> u32 {
         let drift = if self.score.drift == 0 { 0 } else { 6 + self.score.drift * DRIFT_COST / 100 };
-        self.edits.iter().map(|edit| edit.cost).sum::<u32>() + drift
+        self.edits.iter().map(|edit| edit.cost).sum::<u32>() + drift + WASTE_COST * self.score.waste
     }
 
     fn child(&self, edit: &Edit, code: String, score: Score) -> Candidate {
@@ -55,16 +61,18 @@ pub struct Search<'a> {
     spec: &'a Spec,
     pub(super) suite: Suite,
     pub(super) hints: Hints,
+    kinds: Kinds,
     /// The functions that the contract calls. To edit one would be to edit the contract.
     frozen: Vec<String>,
     /// The version being edited, and the edits left to try on it, the likeliest last.
     parent: Candidate,
-    pending: Vec<(Edit, String)>,
+    pending: Vec<(String, Edit)>,
     /// Versions that do better than their parents, and versions that pass every test.
     pub(super) partial: Vec<Candidate>,
     passing: Vec<Candidate>,
     seen: FxHashSet<u64>,
     expansions_left: usize,
+    polishes_left: usize,
     /// The first score's total.
     start: u32,
     /// Versions that were run.
@@ -103,6 +111,7 @@ impl<'a> Search<'a> {
         let task = python::lower(code, spec).ok()?.task;
         let mut search = Search {
             spec,
+            kinds: suite.kinds(),
             suite,
             hints: Hints::of(&task),
             frozen: frozen(&task),
@@ -113,6 +122,7 @@ impl<'a> Search<'a> {
             passing: Vec::new(),
             seen: FxHashSet::from_iter([FxBuildHasher.hash_one(code)]),
             expansions_left: EXPANSION_LIMIT,
+            polishes_left: POLISH_LIMIT,
             tried: 0,
         };
         search.expand()?;
@@ -144,17 +154,12 @@ impl<'a> Search<'a> {
         self.spec.raises.texts().into_iter().for_each(|name| push_new(&mut raises, name.trim()));
         let mut edits: Vec<Edit> = Vec::new();
         for (doubt, site) in sites.into_iter().take(SITE_LIMIT) {
-            let own = templates::edits(&outline, &self.hints, &raises, site);
+            let own = templates::edits(&outline, &self.hints, &self.kinds, &raises, site);
             edits.extend(own.into_iter().map(|edit| Edit { cost: edit.cost + doubt, ..edit }));
         }
         // Of two equal edits the later wins: a guard belongs just before what it guards.
         edits.sort_by_key(|edit| (edit.cost, std::cmp::Reverse(edit.site)));
-        let fresh = edits.into_iter().map(|edit| (layout.apply(&edit), edit));
-        self.pending = fresh
-            .filter(|(code, _)| self.seen.insert(FxBuildHasher.hash_one(code)))
-            .map(|(code, edit)| (edit, code))
-            .collect();
-        self.pending.reverse();
+        self.pending = edits.into_iter().rev().map(|edit| (layout.apply(&edit), edit)).collect();
         Some(())
     }
 
@@ -178,13 +183,12 @@ impl<'a> Search<'a> {
     }
 
     /// Takes note that a candidate fails on `calls`. It may still be half of a repair.
-    pub fn refute(&mut self, candidate: Candidate, calls: &[Call]) {
+    pub fn refute(&mut self, mut candidate: Candidate, calls: &[Call]) {
         self.suite.load(&candidate.code);
         self.suite.add(calls);
         let mut parent = self.parent.clone();
         self.rescore(&mut parent);
         self.parent = parent;
-        let mut candidate = candidate;
         self.rescore(&mut candidate);
         if candidate.score.total() > 0 {
             self.file(candidate);
@@ -206,33 +210,44 @@ impl<'a> Search<'a> {
         None
     }
 
+    /// Makes the most promising partial repair that costs under `limit` the parent. False if there is none.
+    fn descend(&mut self, limit: u32) -> bool {
+        if self.expansions_left == 0 {
+            return false;
+        }
+        for mut candidate in std::mem::take(&mut self.partial) {
+            self.rescore(&mut candidate);
+            self.file(candidate);
+        }
+        let Some(next) = self.partial.iter().position(|own| own.cost() < limit) else { return false };
+        (self.parent, self.expansions_left) = (self.partial.remove(next), self.expansions_left - 1);
+        self.expand();
+        true
+    }
+
     /// The next version that no test refutes, the likeliest first. Nothing when ideas, time or `work` run out.
     pub fn next(&mut self, work: u64, has_time: &dyn Fn() -> bool) -> Option<Candidate> {
         while has_time() {
             if self.suite.work > work {
                 (self.pending, self.expansions_left) = (Vec::new(), 0);
             }
-            let floor = self.pending.last().map_or(u32::MAX, |(edit, _)| self.parent.cost() + edit.cost);
-            if self.passing.first().is_some_and(|best| best.cost() <= floor) {
-                if let Some(candidate) = self.challenge(has_time) {
+            let floor = self.pending.last().map_or(u32::MAX, |(_, edit)| self.parent.cost() + edit.cost);
+            if let Some(cost) = self.passing.first().map(Candidate::cost).filter(|cost| *cost <= floor) {
+                // Two plain edits can beat one clumsy one.
+                if self.polishes_left > 0 && self.descend(cost.saturating_sub(POLISH_MARGIN)) {
+                    self.polishes_left -= 1;
+                } else if let Some(candidate) = self.challenge(has_time) {
                     return Some(candidate);
                 }
-            } else if let Some((edit, code)) = self.pending.pop() {
+            } else if let Some((code, edit)) = self.pending.pop() {
+                if !self.seen.insert(FxBuildHasher.hash_one(&code)) {
+                    continue;
+                }
                 self.tried += 1;
                 if let Some(score) = self.suite.load(&code).and_then(|()| self.suite.score(Some(&self.parent.score))) {
                     self.file(self.parent.child(&edit, code, score));
                 }
-            } else if self.expansions_left > 0 && !self.partial.is_empty() {
-                self.expansions_left -= 1;
-                for mut candidate in std::mem::take(&mut self.partial) {
-                    self.rescore(&mut candidate);
-                    self.file(candidate);
-                }
-                if !self.partial.is_empty() {
-                    self.parent = self.partial.remove(0);
-                    self.expand();
-                }
-            } else {
+            } else if !self.descend(u32::MAX) {
                 break;
             }
         }

@@ -1,8 +1,10 @@
 //! The inputs that every candidate is run on before any proof, and how badly it fails them.
 
+use super::kinds::{KindWatcher, Kinds};
 use crate::inputs::Generator;
 use ir::{
-    Call, Cause, Expr, ExprKind, Frame, Input, Machine, Observer, Outcome, Property, Run, Runner, Span, Task, Value,
+    Call, Cause, Expr, ExprKind, Frame, Function, Input, Machine, Node, Observer, Outcome, Property, Run, Runner, Span,
+    StmtKind, Task, Value,
 };
 use python::Spec;
 use rustc_hash::FxHashMap;
@@ -34,6 +36,8 @@ pub(super) struct Score {
     pub faults: Vec<u32>,
     /// Of the tests that the original passed, the percentage on which this does something else.
     pub drift: u32,
+    /// Variables that are never read and, once every test passes, statements that none of them runs.
+    pub waste: u32,
 }
 
 impl Score {
@@ -64,6 +68,8 @@ pub(super) struct Suite {
     pub tests: Vec<Test>,
     /// The interpreter's steps so far, with a like measure of the text lowered.
     pub work: u64,
+    /// What the original wastes, of each kind.
+    waste: (usize, usize),
 }
 
 fn conjuncts(expr: &Expr) -> Vec<Expr> {
@@ -79,8 +85,8 @@ fn conjuncts(expr: &Expr) -> Vec<Expr> {
 
 /// A property as several that together say the same, so that a partial repair shows as progress.
 fn split(property: &Property) -> Vec<Property> {
-    let binds = ir::Node::Expr(&property.clause.expr)
-        .collect(|node| matches!(node, ir::Node::Expr(own) if matches!(*own.kind, ExprKind::Bind(..))).then_some(()));
+    let binds = Node::Expr(&property.clause.expr)
+        .collect(|node| matches!(node, Node::Expr(own) if matches!(*own.kind, ExprKind::Bind(..))).then_some(()));
     let part = |expr| Property { clause: ir::Clause { expr, ..property.clause.clone() }, ..property.clone() };
     if binds.is_empty() {
         conjuncts(&property.clause.expr).into_iter().map(part).collect()
@@ -107,10 +113,11 @@ impl Suite {
         task.entries.iter_mut().for_each(|entry| entry.ensures = entry.ensures.iter().flat_map(split).collect());
         let (requires, ensures, invariant) = Default::default();
         let bare = Spec { function: Some(subject), requires, ensures, invariant, ..spec.clone() };
-        let mut suite = Suite { task, bare, tests: Vec::new(), work: 0 };
+        let mut suite = Suite { task, bare, tests: Vec::new(), work: 0, waste: (0, 0) };
         suite.add(failing);
         let drawn = suite.draw(failing, &examples);
         suite.tests.extend(drawn);
+        suite.waste = (suite.unread(), suite.unreached());
         Some(suite)
     }
 
@@ -181,6 +188,36 @@ impl Suite {
         self.tests.iter().map(|test| self.cover(&test.calls, test.fuel).1).collect()
     }
 
+    pub fn kinds(&self) -> Kinds {
+        let mut watcher = KindWatcher { program: &self.task.program, kinds: Kinds::default() };
+        for test in &self.tests {
+            Runner { task: &self.task, fuel: test.fuel }.observe(&test.calls, &mut watcher);
+        }
+        watcher.kinds
+    }
+
+    fn bodies(&self) -> impl Iterator<Item = (&Function, Node<'_>)> {
+        let own = self.task.program.functions.iter().filter(|function| function.span.source == 0);
+        own.filter_map(|function| Some((function, Node::Block(function.body.as_ref()?))))
+    }
+
+    fn unread(&self) -> usize {
+        let count = |(function, body): (&Function, Node)| {
+            let read = body.collect(Node::reads);
+            let is_named = |name: &str| name.starts_with(char::is_alphabetic);
+            function.slots.iter().enumerate().filter(|(slot, name)| is_named(name) && !read.contains(slot)).count()
+        };
+        self.bodies().map(count).sum()
+    }
+
+    fn unreached(&self) -> usize {
+        let reached: BTreeSet<u32> = self.coverage().into_iter().flat_map(|coverage| coverage.0).collect();
+        let is_dead = |span: Span| reached.range(span.start..span.end).next().is_none();
+        let dead =
+            |node| matches!(node, Node::Stmt(stmt) if is_dead(stmt.span) && !matches!(stmt.kind, StmtKind::Raise(..)));
+        self.bodies().map(|(_, body)| body.collect(|node| dead(node).then_some(())).len()).sum()
+    }
+
     fn fault(&self, calls: &[Call], run: &Run) -> u32 {
         let Outcome::Failed(failure) = run.outcome else { return 0 };
         let ensures = &self.task.entries[calls[run.call].entry].ensures;
@@ -225,7 +262,9 @@ impl Suite {
             }
         }
         let passing = self.tests.iter().filter(|test| test.passed.is_some()).count().max(1) as u32;
+        let dead = if total == 0 { self.unreached().saturating_sub(self.waste.1).min(2) } else { 0 };
+        let waste = (self.unread().saturating_sub(self.waste.0) + dead) as u32;
         // Code that always raises meets many a contract, and mends nothing.
-        (returns || rival.is_none()).then_some(Score { faults, drift: (100 * drifted).div_ceil(passing) })
+        (returns || rival.is_none()).then_some(Score { faults, waste, drift: (100 * drifted).div_ceil(passing) })
     }
 }

@@ -34,7 +34,7 @@ impl Story<'_> {
     /// What a step did.
     fn deed(&self, step: &Step) -> String {
         let text = self.program.text(step.span);
-        let inputs = when("when", step, |name| names(text, name));
+        let inputs = when("when", step, |name| name != "_" && names(text, name));
         let change = |(name, earlier): &(String, Option<String>)| {
             let now = step.values.iter().find(|(own, _)| own == name).map_or("", |(_, value)| value);
             earlier
@@ -43,7 +43,8 @@ impl Story<'_> {
         };
         match &step.event {
             Event::Raise(name) => format!("raises {name}{inputs}"),
-            Event::Return(value) if self.source.ends_with(value.as_str()) => "is reached".into(),
+            Event::Statement if text == "break" => "leaves the loop".into(),
+            Event::Statement if text == "continue" => "skips the rest of the pass".into(),
             Event::Return(value) => format!("returns {value}{inputs}"),
             Event::Branch(taken) if text.starts_with("for ") => {
                 format!("{}{inputs}", ["stops", "goes on"][usize::from(*taken)])
@@ -66,11 +67,16 @@ impl Story<'_> {
             Cause::NeverReturns => format!("and the loop on line {line} repeats the same state for ever"),
             Cause::MissingReturn => "and the call then runs off its end without returning a value".into(),
             Cause::Property(..) => {
+                let ends_call = last.is_some_and(|step| matches!(step.event, Event::Return(_) | Event::Raise(_)));
                 let is_read = |name: &str| name.contains('.') && self.fault.variables.iter().any(|own| own == name);
                 let state = last.map_or(String::new(), |step| when("with", step, is_read));
+                if self.fault.step == Some(self.trace.steps.len() - 1) && state.is_empty() && ends_call {
+                    return format!("which breaks {name}: `{formula}`");
+                }
                 let end = match last.map(|step| &step.event) {
                     Some(Event::Return(value)) if names(formula, "result") => format!("returns {value}"),
                     Some(Event::Raise(exception)) => format!("raises {exception}"),
+                    _ if names(formula, "result") => "returns None".into(),
                     _ => "ends".into(),
                 };
                 format!("and the call {end}{state}, which breaks {name}: `{formula}`")
@@ -82,7 +88,7 @@ impl Story<'_> {
         let (line, source, ending) = (self.fault.line, self.source, self.ending());
         match (&self.fault.edit, self.fault.step) {
             (Some((edit, true)), _) if edit.kind == EditKind::Update => {
-                format!("A statement is missing next to line {line}, `{source}`, {ending}.")
+                format!("A statement is missing at line {line}, `{source}`, {ending}.")
             }
             (_, Some(step)) => format!("Line {line}, `{source}`, {}, {ending}.", self.deed(&self.trace.steps[step])),
             (_, None) => format!("The run passes line {line}, `{source}`, {ending}."),
