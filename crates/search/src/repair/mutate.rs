@@ -117,7 +117,10 @@ impl Mutator<'_> {
     fn operator(&mut self, whole: TextRange, symbol: &str, left: &Expr, right: &Expr, base: u32) {
         let Some(range) = self.find(symbol, left, right) else { return };
         let others = OPERATORS.iter().filter(|(own, _)| *own == symbol).flat_map(|(_, others)| *others);
-        for (other, extra) in others.zip([0, 3, 5, 7, 8, 8]) {
+        // Nobody multiplies or divides by one.
+        let is_one = self.outline.formula(right).number() == Some(1.0);
+        let is_idle = |other: &str| is_one && other.starts_with(['*', '/', '%']);
+        for (other, extra) in others.zip([0, 3, 5, 7, 8, 8]).filter(|(other, _)| !is_idle(other)) {
             self.rewrite(EditKind::Operator, base + extra, whole, range, other);
         }
     }

@@ -9,6 +9,7 @@ use super::templates;
 use crate::inputs::{Effort, Generator};
 use ir::{Call, ExprKind, Node, Task};
 use python::Spec;
+use ruff_python_ast::Stmt;
 use ruff_text_size::Ranged;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use std::hash::BuildHasher;
@@ -40,8 +41,13 @@ pub struct Candidate {
 
 impl Candidate {
     fn cost(&self) -> u32 {
+        self.outlay() + WASTE_COST * self.score.waste
+    }
+
+    /// The part of the cost that a further edit is not likely to lower.
+    fn outlay(&self) -> u32 {
         let drift = if self.score.drift == 0 { 0 } else { 6 + self.score.drift * DRIFT_COST / 100 };
-        self.edits.iter().map(|edit| edit.cost).sum::<u32>() + drift + WASTE_COST * self.score.waste
+        self.edits.iter().map(|edit| edit.cost).sum::<u32>() + drift
     }
 
     fn child(&self, edit: &Edit, code: String, score: Score) -> Candidate {
@@ -73,6 +79,8 @@ pub struct Search<'a> {
     seen: FxHashSet<u64>,
     expansions_left: usize,
     polishes_left: usize,
+    /// The least waste of any version so far.
+    least_waste: u32,
     /// The first score's total.
     start: u32,
     /// Versions that were run.
@@ -116,6 +124,7 @@ impl<'a> Search<'a> {
             hints: Hints::of(&task),
             frozen: frozen(&task),
             start: parent.score.total().max(1),
+            least_waste: parent.score.waste,
             parent,
             pending: Vec::new(),
             partial: Vec::new(),
@@ -141,8 +150,14 @@ impl<'a> Search<'a> {
         let (module, coverage, faults) = (parse(&layout.plain), self.suite.coverage(), &self.parent.score.faults);
         let (outline, failing) = (Outline::new(&layout, &module), faults.iter().filter(|fault| **fault > 0).count());
         let doubt = |site: &Site| {
-            let range = site.stmt.start().to_u32()..site.stmt.end().to_u32();
-            let ran = coverage.iter().zip(faults).filter(|(own, _)| own.0.range(range.clone()).next().is_some());
+            // A `pass` leaves no trace, so what is around it speaks for it.
+            let range = match (site.stmt, site.block) {
+                (Stmt::Pass(_), [first, .., last]) => first.range().cover(last.range()),
+                (Stmt::Pass(_), _) => site.parent.map_or(site.function.range(), Ranged::range),
+                (stmt, _) => stmt.range(),
+            };
+            let range = range.start().to_u32()..range.end().to_u32();
+            let ran = coverage.iter().zip(faults).filter(|(own, _)| own.touches(range.clone()));
             let (all, failed) =
                 ran.fold((0, 0), |(all, failed), (_, fault)| (all + 1, failed + usize::from(*fault > 0)));
             (failed > 0).then(|| (4 - 4 * failed / all + if failed < failing { 12 } else { 0 }) as u32)
@@ -172,6 +187,7 @@ impl<'a> Search<'a> {
     }
 
     fn file(&mut self, candidate: Candidate) {
+        self.least_waste = self.least_waste.min(candidate.score.waste);
         if candidate.score.total() == 0 {
             self.passing.push(candidate);
             self.passing.sort_by_key(Candidate::cost);
@@ -231,8 +247,12 @@ impl<'a> Search<'a> {
             if self.suite.work > work {
                 (self.pending, self.expansions_left) = (Vec::new(), 0);
             }
-            let floor = self.pending.last().map_or(u32::MAX, |(_, edit)| self.parent.cost() + edit.cost);
-            if let Some(cost) = self.passing.first().map(Candidate::cost).filter(|cost| *cost <= floor) {
+            // Waste that no edit has been seen to lessen is no reason to look further.
+            let allowance = WASTE_COST * self.least_waste;
+            let floor = self.pending.last().map_or(u32::MAX, |(_, edit)| self.parent.outlay() + edit.cost);
+            if let Some(cost) =
+                self.passing.first().map(Candidate::cost).filter(|cost| *cost <= floor.saturating_add(allowance))
+            {
                 // Two plain edits can beat one clumsy one.
                 if self.polishes_left > 0 && self.descend(cost.saturating_sub(POLISH_MARGIN)) {
                     self.polishes_left -= 1;

@@ -36,7 +36,7 @@ pub(super) struct Score {
     pub faults: Vec<u32>,
     /// Of the tests that the original passed, the percentage on which this does something else.
     pub drift: u32,
-    /// Variables that are never read and, once every test passes, statements that none of them runs.
+    /// Variables that are never read, and statements that no test runs.
     pub waste: u32,
 }
 
@@ -48,7 +48,13 @@ impl Score {
 
 /// Where each statement and condition that ran starts.
 #[derive(Default, PartialEq, Eq, Hash)]
-pub(super) struct Coverage(pub BTreeSet<u32>);
+pub(super) struct Coverage(BTreeSet<u32>);
+
+impl Coverage {
+    pub fn touches(&self, bytes: std::ops::Range<u32>) -> bool {
+        self.0.range(bytes).next().is_some()
+    }
+}
 
 impl Observer for Coverage {
     fn statement(&mut self, span: Span, _: &Frame) {
@@ -68,8 +74,6 @@ pub(super) struct Suite {
     pub tests: Vec<Test>,
     /// The interpreter's steps so far, with a like measure of the text lowered.
     pub work: u64,
-    /// What the original wastes, of each kind.
-    waste: (usize, usize),
 }
 
 fn conjuncts(expr: &Expr) -> Vec<Expr> {
@@ -113,11 +117,10 @@ impl Suite {
         task.entries.iter_mut().for_each(|entry| entry.ensures = entry.ensures.iter().flat_map(split).collect());
         let (requires, ensures, invariant) = Default::default();
         let bare = Spec { function: Some(subject), requires, ensures, invariant, ..spec.clone() };
-        let mut suite = Suite { task, bare, tests: Vec::new(), work: 0, waste: (0, 0) };
+        let mut suite = Suite { task, bare, tests: Vec::new(), work: 0 };
         suite.add(failing);
         let drawn = suite.draw(failing, &examples);
         suite.tests.extend(drawn);
-        suite.waste = (suite.unread(), suite.unreached());
         Some(suite)
     }
 
@@ -196,26 +199,21 @@ impl Suite {
         watcher.kinds
     }
 
-    fn bodies(&self) -> impl Iterator<Item = (&Function, Node<'_>)> {
-        let own = self.task.program.functions.iter().filter(|function| function.span.source == 0);
-        own.filter_map(|function| Some((function, Node::Block(function.body.as_ref()?))))
-    }
-
-    fn unread(&self) -> usize {
-        let count = |(function, body): (&Function, Node)| {
-            let read = body.collect(Node::reads);
-            let is_named = |name: &str| name.starts_with(char::is_alphabetic);
-            function.slots.iter().enumerate().filter(|(slot, name)| is_named(name) && !read.contains(slot)).count()
+    fn waste(&self, reached: &Coverage) -> u32 {
+        let count = |function: &Function| {
+            let body = Node::Block(function.body.as_ref().filter(|_| function.span.source == 0)?);
+            let (read, slots) = (body.collect(Node::reads), function.slots.iter().enumerate());
+            let is_named = |name: &str| name.starts_with(char::is_alphabetic) && name != "self";
+            let dead = body.collect(|node| match node {
+                // An observer never sees a `raise` finish.
+                Node::Stmt(stmt) if !matches!(stmt.kind, StmtKind::Raise(..) | StmtKind::Reraise) => {
+                    (!reached.touches(stmt.span.start..stmt.span.end)).then_some(())
+                }
+                _ => None,
+            });
+            Some(dead.len() + slots.filter(|(slot, name)| is_named(name) && !read.contains(slot)).count())
         };
-        self.bodies().map(count).sum()
-    }
-
-    fn unreached(&self) -> usize {
-        let reached: BTreeSet<u32> = self.coverage().into_iter().flat_map(|coverage| coverage.0).collect();
-        let is_dead = |span: Span| reached.range(span.start..span.end).next().is_none();
-        let dead =
-            |node| matches!(node, Node::Stmt(stmt) if is_dead(stmt.span) && !matches!(stmt.kind, StmtKind::Raise(..)));
-        self.bodies().map(|(_, body)| body.collect(|node| dead(node).then_some(())).len()).sum()
+        self.task.program.functions.iter().filter_map(count).sum::<usize>() as u32
     }
 
     fn fault(&self, calls: &[Call], run: &Run) -> u32 {
@@ -242,10 +240,11 @@ impl Suite {
         order.sort_by_key(|index| earlier(*index) == 0);
         let (limit, failing) =
             (rival.map_or(u32::MAX, Score::total), order.iter().filter(|index| earlier(**index) > 0).count());
-        let mut faults = vec![0; order.len()];
+        let (mut faults, mut reached) = (vec![0; order.len()], Coverage::default());
         let (mut total, mut drifted, mut unsure, mut returns, mut helps) = (0, 0, 0, false, rival.is_none());
         for (position, index) in order.into_iter().enumerate() {
-            let (test, run) = (&self.tests[index], self.run(&self.tests[index]));
+            let test = &self.tests[index];
+            let run = Runner { task: &self.task, fuel: test.fuel }.observe(&test.calls, &mut reached);
             self.work += run.steps + 20;
             // A run that is too long to judge is no better than it was.
             let is_unsure = matches!(run.outcome, Outcome::Unsure(..));
@@ -262,8 +261,7 @@ impl Suite {
             }
         }
         let passing = self.tests.iter().filter(|test| test.passed.is_some()).count().max(1) as u32;
-        let dead = if total == 0 { self.unreached().saturating_sub(self.waste.1).min(2) } else { 0 };
-        let waste = (self.unread().saturating_sub(self.waste.0) + dead) as u32;
+        let waste = self.waste(&reached);
         // Code that always raises meets many a contract, and mends nothing.
         (returns || rival.is_none()).then_some(Score { faults, waste, drift: (100 * drifted).div_ceil(passing) })
     }

@@ -9,7 +9,7 @@ use super::hints::{Hints, push_new};
 use super::kinds::Kinds;
 use super::mutate::mutations;
 use super::outline::{Outline, Place, Site};
-use ruff_python_ast::Expr;
+use ruff_python_ast::{CmpOp, Expr};
 use ruff_text_size::{Ranged, TextRange};
 
 /// How many operands and conditions are tried in one place.
@@ -95,33 +95,44 @@ impl Proposer<'_> {
 
     /// What may have to be true for the site to run: weakest preconditions first, then the contract's own tests.
     fn conditions(&self) -> Vec<Priced> {
-        let mut guards = self.outline.safeguards(self.site);
+        let mut guards: Vec<Priced> = self.outline.safeguards(self.site).into_iter().map(|own| (own, 0)).collect();
         let rest = TextRange::new(self.site.stmt.start(), self.site.block[self.site.block.len() - 1].end());
         let ahead: Vec<&&Site> = self.peers.iter().filter(|peer| rest.contains(peer.stmt.start())).take(8).collect();
         for goal in self.hints.clauses.iter().flatten().flat_map(Formula::conjuncts) {
+            // Solving an equation, or trying a result before returning it, seldom gives the test that was meant.
+            let conclusion = if goal.op == Op::Or { &goal.args[goal.args.len() - 1] } else { &goal };
+            let is_forced = conclusion.op == Op::Compare(CmpOp::Eq) || goal.mentions(&Formula::returned());
             for count in 1..=ahead.len() {
                 let before = |goal: Formula, site: &&&Site| self.outline.before(site, &goal);
                 let path = ahead[..count - 1].iter().filter(|peer| peer.block.as_ptr() == self.site.block.as_ptr());
                 let last = before(goal.clone(), &ahead[count - 1]).filter(|own| *own != goal);
-                guards.extend(last.and_then(|last| path.rev().try_fold(last, before)).map(|own| own.present()));
+                guards.extend(
+                    last.and_then(|last| path.rev().try_fold(last, before))
+                        .map(|own| (own.present(), if is_forced { 14 } else { 0 })),
+                );
             }
         }
         let mut priced: Vec<Priced> = Vec::new();
         let given = self.hints.conditions.iter().flat_map(|own| [(own.clone(), 3), (own.negated(), 3)]);
         let flags = self.params.iter().filter(|param| self.is_alike(param, &Formula::bool(true)));
         let flags = flags.flat_map(|flag| [(flag.clone(), 4), (flag.negated(), 4)]);
-        for (condition, cost) in guards.into_iter().map(|guard| (guard, 0)).chain(given).chain(flags) {
+        for (condition, cost) in given.chain(flags).chain(guards) {
             let condition = self.local(&condition).simplified(self.hints.integers);
             let is_usable = !condition.variables().is_empty() && !condition.mentions(&Formula::returned());
             // A test of whether the code happens to be right already mends nothing that a reader would trust.
             let is_circular = condition.parts().iter().any(|part| part.op == Op::Choice);
-            if is_usable && !is_circular && priced.iter().all(|(own, _)| *own != condition) {
+            if is_usable && !is_circular {
                 priced.push((condition.clone(), cost + price(&condition)));
             }
         }
         priced.sort_by_key(|(_, cost)| *cost);
-        priced.truncate(CHOICE_LIMIT);
-        priced
+        let mut distinct: Vec<Priced> = Vec::new();
+        for own in priced {
+            if distinct.len() < CHOICE_LIMIT && distinct.iter().all(|(known, _)| *known != own.0) {
+                distinct.push(own);
+            }
+        }
+        distinct
     }
 
     fn operands(&self) -> Vec<Formula> {

@@ -82,9 +82,11 @@ impl Proposer<'_> {
         let locals = self.params.iter().chain(&self.written).filter(|own| own.is_local());
         for demand in self.hints.demands.iter().filter(|demand| demand.op == CmpOp::Eq && demand.target.is_field()) {
             // To overwrite what the code has stored is a last resort.
-            let weight = if self.written.contains(&demand.target) { 3 } else { 1 };
+            let weight = if self.written.contains(&demand.target) { 4 } else { 1 };
             let value = self.local(&demand.value);
-            updates.push((assignment(&demand.target, &value), 26 + weight * price(&value).max(1)));
+            if self.is_alike(&demand.target, &value) {
+                updates.push((assignment(&demand.target, &value), 25 + weight * price(&value).max(1)));
+            }
         }
         for target in operands.iter().filter(|own| own.name().is_some()) {
             let is_written = self.written.contains(target);
