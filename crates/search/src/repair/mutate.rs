@@ -60,7 +60,7 @@ const TWINS: [(&str, &str); 9] = [
 
 /// Edits up to this cost are common slips; the rest serve only as repairs.
 const SLIP_COST: u32 = 14;
-const REMOVAL_COST: u32 = 30;
+const REMOVAL_COST: u32 = 26;
 
 /// Every single mutation of the functions in `code`, in the order of their lines. Each keeps the code's layout.
 /// Assertions are left alone. `code` is text that [`python::lower`] accepts.
@@ -236,7 +236,7 @@ impl Mutator<'_> {
                 REMOVAL_COST
             }
             Stmt::Expr(_) | Stmt::Delete(_) => REMOVAL_COST,
-            Stmt::Return(_) if self.site.parent.is_some() => REMOVAL_COST + 8,
+            Stmt::Return(_) if self.site.parent.is_some() => REMOVAL_COST + 12,
             _ => return,
         };
         let (description, splice) = (format!("remove {}", self.outline.quote(stmt)), self.outline.remove(self.site));

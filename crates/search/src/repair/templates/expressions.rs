@@ -7,6 +7,12 @@ use crate::repair::outline::Place;
 use ruff_python_ast::{self as ast, CmpOp, Expr, Operator, Stmt};
 use ruff_text_size::Ranged;
 
+/// The `x` of `x + 1` or `x - 2`.
+fn shifted(formula: &Formula) -> Option<&Formula> {
+    let is_sum = matches!(formula.op, Op::Binary(Operator::Add | Operator::Sub));
+    formula.args.first().filter(|_| is_sum && formula.args[1].number().is_some())
+}
+
 impl Proposer<'_> {
     pub(super) fn change_operand(&mut self, place: &Place, operands: &[Formula]) {
         let own = self.outline.formula(place.expr);
@@ -32,7 +38,10 @@ impl Proposer<'_> {
             _ => place.expr.is_subscript_expr(),
         };
         if is_value && !place.is_test && self.is_alike(&own, &Formula::int(1)) {
-            for op in [Operator::Add, Operator::Sub] {
+            // Where a constant is added already, another constant is the plainer edit.
+            let is_shifted = shifted(&own).is_some()
+                || place.parent.is_some_and(|sum| shifted(&self.outline.formula(sum)).is_some());
+            for op in [Operator::Add, Operator::Sub].into_iter().filter(|_| !is_shifted) {
                 self.replace(place, EditKind::Operand, 23, &own.clone().binary(op, Formula::int(1)));
             }
             self.replace(place, EditKind::Operator, 27, &Formula::new(Op::Negative, [own.clone()]));
@@ -134,6 +143,9 @@ impl Proposer<'_> {
             }
         }
         let range = self.site.stmt.range();
+        // `min(x, x + 1)` is only `x`.
+        values
+            .retain(|(.., value)| !value.args.iter().any(|arg| Some(arg) == shifted(own)) || !value.args.contains(own));
         // The statement is written anew, which would lose a comment inside it.
         values.retain(|(.., value)| value != target && value != own && !self.outline.text(range).contains('#'));
         for (kind, cost, value) in values {

@@ -93,7 +93,8 @@ impl Proposer<'_> {
             let may_count =
                 if target.is_field() { is_written || !self.hints.constants.contains(target) } else { is_in_loop };
             if may_count && self.is_alike(target, &Formula::int(1)) {
-                let step = |op| (assignment(target, &target.clone().binary(op, Formula::int(1))), 36);
+                let cost = if self.params.contains(target) { 40 } else { 36 };
+                let step = |op| (assignment(target, &target.clone().binary(op, Formula::int(1))), cost);
                 updates.extend([Operator::Add, Operator::Sub].map(step));
                 updates.push((assignment(target, &Formula::int(0)), 38));
             }
