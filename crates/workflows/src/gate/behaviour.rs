@@ -88,8 +88,7 @@ async fn run_example(
     );
     let subject = Subject { code: subject.code.clone(), spec };
     let mut runnable = bench.runnable(&subject).await?;
-    let trials: Vec<Trial> =
-        bench.job("gate.inputs", Batch { subject, others: Vec::new(), round: 0, count: 0, corpus: Vec::new() }).await?;
+    let trials: Vec<Trial> = bench.job("gate.inputs", Batch { subject, ..Batch::default() }).await?;
     let trials = &trials[..trials.len().min(1)];
     let mut seen = bench.observe(&runnable, trials, Purpose::Record).await?.pop();
     if runnable.runtime == PythonRuntime::Interpreter && seen.as_ref().is_some_and(|own| own.digest.is_none()) {

@@ -18,8 +18,8 @@ use serde_json::{Value as Json, json};
 /// The job that the host gives to the sandbox rather than to a worker.
 const SANDBOX_JOB: &str = "cpython";
 /// Milliseconds for one input and for a batch, and for an input that matters on its own.
-const LIMITS: (u32, u32) = (200, 1500);
-const DETAILED_LIMITS: (u32, u32) = (3000, 6000);
+const LIMITS: (u32, u32) = (120, 1500);
+const DETAILED_LIMITS: (u32, u32) = (2000, 0);
 const SHRINK_ROUNDS: usize = 60;
 
 #[derive(Clone, Copy)]
@@ -58,6 +58,13 @@ impl Bench<'_> {
 
     pub async fn describe(self, subject: &Subject) -> Result<Description, Refusal> {
         self.job("gate.describe", subject).await
+    }
+
+    /// The trace and likely cause of a counterexample, if the interpreter can run the code.
+    pub async fn feedback(self, Subject { code, spec }: &Subject, refuted: Option<VerifyResult>) -> Option<String> {
+        let feedback =
+            self.send("repair.feedback", json!({ "code": code, "spec": spec, "result": refuted? })).await.ok()?;
+        feedback["text"].as_str().map(String::from)
     }
 
     pub async fn runnable(self, subject: &Subject) -> Result<Runnable, Refusal> {

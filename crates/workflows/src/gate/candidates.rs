@@ -131,9 +131,12 @@ impl Search<'_> {
                 }
             };
             let result = self.pipeline.assess(&subject, is_generated).await;
+            let refuted =
+                result.gates.gate1_deterministic.verification.clone().filter(|own| own.counterexample.is_some());
             match self.note(result, number, retries[0] + retries[1])? {
                 Some((gate, problem)) if retries[gate] < request.budget.retries_per_gate => {
                     retries[gate] += 1;
+                    let problem = self.pipeline.bench.feedback(&subject, refuted).await.unwrap_or(problem);
                     // Only the last version is shown, which keeps the prompt short.
                     messages.truncate(2);
                     messages

@@ -96,7 +96,10 @@ impl Checker<'_> {
                     messages.extend([Message::assistant(reply), prompts::retry(&problem)])
                 }
                 Err(problem) => {
-                    return Ok(Finding::new(GateStatus::Failed, format!("the checker gave no usable reply: {problem}")));
+                    return Ok(Finding::new(
+                        GateStatus::Failed,
+                        format!("the checker gave no usable reply: {problem}"),
+                    ));
                 }
             }
             retries += 1;

@@ -30,6 +30,7 @@ struct Comparison<'a> {
 #[derive(Default)]
 struct Tally {
     agreed: Vec<usize>,
+    slow: Vec<usize>,
     differs: Option<usize>,
     is_unsure: bool,
     raised: Vec<String>,
@@ -51,7 +52,9 @@ impl Comparison<'_> {
             match self.agree(first, second) {
                 Some(true) => tally.agreed.push(index),
                 Some(false) => return Ok(Tally { differs: Some(index), ..tally }),
-                None => {}
+                None => tally
+                    .slow
+                    .extend([first, second].iter().any(|seen| seen.outcome == ReplayOutcome::TooSlow).then_some(index)),
             }
             tally.raised.extend(first.exception.clone());
         }
@@ -79,7 +82,7 @@ impl Comparison<'_> {
     }
 
     async fn decide(&mut self) -> Result<EquivalenceResult, Refusal> {
-        let (mut agreed, mut corpus) = (0, Vec::new());
+        let (mut agreed, mut corpus, mut slow) = (0, Vec::new(), Vec::new());
         let is_provable = self.pair.iter().all(|own| own.runtime == PythonRuntime::Interpreter);
         let mut is_unsure = !is_provable;
         for (round, count) in ROUNDS.into_iter().enumerate() {
@@ -92,12 +95,14 @@ impl Comparison<'_> {
                 others: vec![other.code.clone()],
                 round,
                 count,
-                corpus: corpus.clone(),
+                corpus,
+                slow: slow.clone(),
             };
             let trials: Vec<Trial> = self.bench.job("gate.inputs", batch).await?;
             let tally = self.run(&trials).await?;
             (agreed, is_unsure) = (agreed + tally.agreed.len(), tally.is_unsure);
             corpus = tally.agreed.iter().take(count / 10).map(|index| trials[*index].clone()).collect();
+            slow.extend(tally.slow.iter().map(|index| trials[*index].clone()));
             let mut suspect = tally.differs.map(|index| trials[index].clone());
             if round == 0 && is_provable && suspect.is_none() {
                 match self.bench.job("gate.equate", Question { pair: [subject, other], raised: tally.raised }).await {

@@ -17,7 +17,7 @@ use std::collections::HashSet;
 const ROUNDS: [usize; 7] = [40, 200, 300, 150, 400, 400, 400];
 pub const FIRST_ROUNDS: usize = 4;
 /// Slow inputs are given up on after this many.
-const SLOW_LIMIT: usize = 12;
+const SLOW_LIMIT: usize = 20;
 
 pub struct Fuzzer {
     runnable: Runnable,
@@ -25,7 +25,7 @@ pub struct Fuzzer {
     covered: HashSet<usize>,
     branch_lines: Vec<usize>,
     pub found: Exploration,
-    pub slow: usize,
+    pub slow: Vec<Trial>,
     /// Why a run could not be judged.
     pub obstacle: Option<String>,
 }
@@ -58,21 +58,22 @@ impl Fuzzer {
     pub async fn new(bench: Bench<'_>, subject: &Subject) -> Result<Fuzzer, Refusal> {
         let runnable = Runnable { runtime: PythonRuntime::Cpython, ..bench.runnable(subject).await? };
         let (covered, branch_lines, found) = Default::default();
-        Ok(Fuzzer { runnable, round: 0, covered, branch_lines, found, slow: 0, obstacle: None })
+        Ok(Fuzzer { runnable, round: 0, covered, branch_lines, found, slow: Vec::new(), obstacle: None })
     }
 
     /// Runs the rounds before `end`, unless one finds a failure or shows that more would teach nothing.
     pub async fn run(&mut self, bench: Bench<'_>, end: usize) -> Result<(), Refusal> {
         while self.round < end.min(ROUNDS.len()) && self.found.failure.is_none() && !self.is_stuck() {
             let (subject, corpus) = (self.runnable.subject.clone(), self.found.corpus.clone());
-            let batch = Batch { subject, others: Vec::new(), round: self.round, count: ROUNDS[self.round], corpus };
+            let (round, slow) = (self.round, self.slow.clone());
+            let batch = Batch { subject, others: Vec::new(), round, count: ROUNDS[round], corpus, slow };
             let trials: Vec<Trial> = bench.job("gate.inputs", batch).await?;
             self.round += 1;
             for (seen, trial) in bench.observe(&self.runnable, &trials, Purpose::Test).await?.into_iter().zip(trials) {
                 match seen.outcome {
                     ReplayOutcome::Violated => self.found.failure = self.confirm(bench, trial).await?,
                     ReplayOutcome::Passed => self.learn(seen, trial),
-                    ReplayOutcome::TooSlow => self.slow += 1,
+                    ReplayOutcome::TooSlow => self.slow.push(trial),
                     ReplayOutcome::Unknown => self.obstacle = Some(trial::excerpt(&seen.message)),
                     ReplayOutcome::Excluded => {}
                 }
@@ -89,7 +90,8 @@ impl Fuzzer {
     }
 
     fn is_stuck(&self) -> bool {
-        self.slow >= SLOW_LIMIT || self.round > 0 && self.found.runs == 0 && (self.slow > 0 || self.obstacle.is_some())
+        self.slow.len() >= SLOW_LIMIT
+            || self.round > 1 && self.found.runs == 0 && (!self.slow.is_empty() || self.obstacle.is_some())
     }
 
     fn learn(&mut self, seen: Observation, trial: Trial) {

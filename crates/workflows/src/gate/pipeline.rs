@@ -160,7 +160,7 @@ impl Pipeline<'_> {
             behaviour::explore(self.bench, subject, examined.fuzzer.as_mut()).await,
             &mut result.gates.gate4_behavioral,
         );
-        let (obstacle, slow) = examined.fuzzer.map_or((None, 0), |own| (own.obstacle, own.slow));
+        let (obstacle, slow) = examined.fuzzer.map_or((None, 0), |own| (own.obstacle, own.slow.len()));
         let obstacle = explored.as_ref().err().map(|refusal| refusal.message.clone()).or(obstacle);
         let found = explored.unwrap_or_default();
         let (runs, coverage) = (found.runs, &found.coverage);

@@ -4,7 +4,7 @@ import { spawnSandbox } from "#sandbox-platform";
 import { Interrupted } from "../../engine/pool.js";
 import type { Interruption } from "../../generated/core.js";
 import type { Thread } from "../../platform/types.js";
-import { type Batch, type FromSandbox, IMPORT_MS } from "./protocol.js";
+import { type Batch, type FromSandbox, IMPORT_MS, TOO_SLOW } from "./protocol.js";
 
 export interface SandboxOptions {
   signal?: AbortSignal;
@@ -32,6 +32,7 @@ class Sandbox {
   run(batch: Batch, { signal, onPythonProgress }: SandboxOptions): Promise<string[]> {
     return new Promise((resolve, reject) => {
       let timer: ReturnType<typeof setTimeout> | undefined;
+      const replies: string[] = [];
       const finish = (outcome: string[] | Interruption, isSpent: boolean): void => {
         clearTimeout(timer);
         signal?.removeEventListener("abort", abort);
@@ -47,10 +48,12 @@ class Sandbox {
       const abort = (): void => finish({ reason: "aborted" }, true);
       const wait = (limitMs: number): void => {
         clearTimeout(timer);
-        timer = setTimeout(() => finish({ reason: "timeout" }, true), limitMs);
+        const slow = (): string[] => [...replies, JSON.stringify(TOO_SLOW)];
+        timer = setTimeout(() => finish(this.#isReady ? slow() : { reason: "timeout" }, true), limitMs);
       };
       this.#listener = (message) => {
-        if (message.type === "done") return finish(message.replies, message.isSpent);
+        if (message.type === "reply") return void replies.push(message.reply);
+        if (message.type === "done") return finish(replies, message.isSpent);
         if (message.type === "failed") return finish({ reason: "crashed", message: message.message }, true);
         if (message.type === "loading") onPythonProgress?.(message.fraction);
         this.#isReady ||= message.type === "started";

@@ -35,5 +35,6 @@ function lockDown(): void {
   }
 }
 
-const handle = serveBatches(load(), lockDown, post);
+// Only the page can end a loop that never looks at the clock, by ending the worker.
+const handle = serveBatches({ load, lockDown, post, within: (_, work) => work() });
 addEventListener("message", (event) => handle(event.data));

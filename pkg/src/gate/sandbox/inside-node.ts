@@ -2,7 +2,10 @@
 
 import { constants } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { createContext, Script } from "node:vm";
+import { TOO_SLOW } from "./protocol.js";
 import { type PyodideFiles, serveBatches } from "./runtime.js";
+import { Stopped } from "./seal.js";
 
 const folder = new URL("../assets/pyodide/", import.meta.url);
 
@@ -20,8 +23,18 @@ function lockDown(): void {
   for (const name of ["fetch", "WebSocket", "EventSource", "require"]) Reflect.deleteProperty(globalThis, name);
 }
 
-process.on(
-  "message",
-  serveBatches(load(), lockDown, (message) => process.send?.(message)),
-);
+const [script, context] = [new Script("work()"), createContext({})];
+
+/** V8 ends a script that outlasts its timeout, even in a loop such as `sum(range(n))` that never looks at the clock. */
+function within(timeout: number, work: () => number): number {
+  context.work = work;
+  try {
+    return script.runInContext(context, { timeout });
+  } catch (error) {
+    const isTimeout = (error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
+    throw isTimeout ? new Stopped(TOO_SLOW.outcome, TOO_SLOW.message) : error;
+  }
+}
+
+process.on("message", serveBatches({ load, lockDown, within, post: (message) => process.send?.(message) }));
 process.on("disconnect", () => process.exit());

@@ -12,9 +12,12 @@ export type FromSandbox =
   | { type: "started" }
   /** The modules are imported, and the inputs are next. */
   | { type: "running" }
-  /** A reply for each input that was run, in order. */
-  | { type: "done"; replies: string[]; isSpent: boolean }
+  /** One for each input that is run, in order, so that a run that hangs costs only itself. */
+  | { type: "reply"; reply: string }
+  | { type: "done"; isSpent: boolean }
   | { type: "failed"; message: string };
 
 /** The time that importing a program's modules may take. */
 export const IMPORT_MS = 15_000;
+
+export const TOO_SLOW = { outcome: "too_slow", message: "the run outlasted its time limit" } as const;

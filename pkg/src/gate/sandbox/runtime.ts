@@ -8,7 +8,9 @@ import { Seal, Stopped } from "./seal.js";
 /** Set by the build: Pyodide's lock file, with no package in it. */
 declare const PYODIDE_LOCK: string;
 
-const REPLY_LIMIT = 256 * 1024;
+const REPLY_LIMIT = 64 * 1024;
+/** A batch ends once this many of its runs had to be stopped. */
+const STOP_LIMIT = 5;
 /** WebAssembly never gives memory back, so a sandbox that has grown past this is replaced. */
 const SPENT_BYTES = 256 * 2 ** 20;
 
@@ -40,6 +42,16 @@ export interface PyodideFiles {
   indexURL: string;
 }
 
+/** What the sandbox's process or worker provides. */
+export interface SandboxHost {
+  load(): Promise<PyodideFiles>;
+  /** Removes what only loading needed. */
+  lockDown(): void;
+  post(message: FromSandbox): void;
+  /** Does `work`, and throws `Stopped` if it goes on for too long and the platform can end it. */
+  within(limitMs: number, work: () => number): number;
+}
+
 type EntryPoint = "prepare" | "load" | "run";
 
 class Interpreter {
@@ -51,6 +63,7 @@ class Interpreter {
   constructor(
     readonly python: CPython,
     readonly seal: Seal,
+    readonly host: SandboxHost,
   ) {
     const main = python._PyImport_AddModule(python.stringToNewUTF8("__main__"));
     const find = (name: EntryPoint): number => python._PyObject_GetAttrString(main, python.stringToNewUTF8(name));
@@ -66,7 +79,7 @@ class Interpreter {
     this.seal.deadline = performance.now() + limitMs;
     const bytes = python.stringToNewUTF8(text);
     const argument = python._PyUnicode_FromString(bytes);
-    const result = python._PyObject_CallOneArg(this.#entryPoints[name], argument);
+    const result = this.host.within(limitMs * 2, () => python._PyObject_CallOneArg(this.#entryPoints[name], argument));
     if (!result) throw new Stopped("unknown", "CPython could not load the code or its spec");
     const reply = python.UTF8ToString(python._PyUnicode_AsUTF8(result), REPLY_LIMIT);
     python._free(bytes);
@@ -94,28 +107,31 @@ class Interpreter {
   }
 
   /** Leaves the memory as the program left it. */
-  run({ setUp, inputs, runMs, batchMs }: Batch): string[] {
-    const [replies, end, { isTest }] = [[] as string[], performance.now() + batchMs, JSON.parse(setUp)];
-    let isLoaded = false;
+  *run({ setUp, inputs, runMs, batchMs }: Batch): Generator<string> {
+    const [end, { isTest }] = [performance.now() + batchMs, JSON.parse(setUp)];
+    let [isLoaded, stops] = [false, 0];
     for (const input of inputs) {
       try {
         if (!isLoaded) this.#call("load", setUp, IMPORT_MS);
         isLoaded = true;
-        replies.push(this.#call("run", input, runMs));
+        const reply = this.#call("run", input, runMs);
+        yield reply;
+        if (isTest && reply.startsWith('{"outcome": "violated"')) return;
       } catch (error) {
         const { outcome, message } =
           error instanceof Stopped ? error : new Stopped("unknown", `CPython crashed: ${error}`);
-        replies.push(JSON.stringify({ outcome, message }));
+        yield JSON.stringify({ outcome, message });
+        if (++stops === STOP_LIMIT) return;
         this.restore();
         isLoaded = false;
       }
-      if (performance.now() > end || (isTest && replies.at(-1)?.startsWith('{"outcome": "violated"'))) break;
+      if (performance.now() > end) return;
     }
-    return replies;
   }
 }
 
-async function start({ loadPyodide, createModule, indexURL }: PyodideFiles): Promise<Interpreter> {
+async function start(host: SandboxHost): Promise<Interpreter> {
+  const { loadPyodide, createModule, indexURL } = await host.load();
   const seal = new Seal();
   let python: Promise<CPython> | undefined;
   const createPyodideModule = (settings: Settings): Promise<CPython> => {
@@ -132,6 +148,7 @@ async function start({ loadPyodide, createModule, indexURL }: PyodideFiles): Pro
     indexURL,
     lockFileContents: PYODIDE_LOCK,
     jsglobals: Object.create(null),
+    env: { PYTHONHASHSEED: "0" },
     createPyodideModule,
     ...silence,
   };
@@ -142,29 +159,26 @@ async function start({ loadPyodide, createModule, indexURL }: PyodideFiles): Pro
   pyodide.runPython(harness);
   // Only with a buffer does CPython poll for signals, which is how the seal keeps time.
   pyodide.setInterruptBuffer(new Uint8Array(1));
-  return new Interpreter((await python) as CPython, seal);
+  return new Interpreter((await python) as CPython, seal, host);
 }
 
-/** Starts CPython, calls `lockDown`, and gives the handler of batches. */
-export function serveBatches(
-  files: Promise<PyodideFiles>,
-  lockDown: () => void,
-  post: (message: FromSandbox) => void,
-): (batch: Batch) => Promise<void> {
-  const starting = files.then(start).then((interpreter) => {
-    lockDown();
-    post({ type: "started" });
-    return interpreter;
-  });
-  starting.catch((error) =>
-    post({ type: "failed", message: `CPython could not be loaded: ${error?.message ?? error}` }),
+/** Starts CPython, and gives the handler of batches. */
+export function serveBatches(host: SandboxHost): (batch: Batch) => Promise<void> {
+  const starting = start(host).then(
+    (interpreter) => {
+      host.lockDown();
+      host.post({ type: "started" });
+      return interpreter;
+    },
+    (error) => host.post({ type: "failed", message: `CPython could not be loaded: ${error?.message ?? error}` }),
   );
   return async (batch) => {
     const interpreter = await starting;
+    if (!interpreter) return;
     interpreter.importModules(batch.setUp);
-    post({ type: "running" });
-    const replies = interpreter.run(batch);
-    post({ type: "done", replies, isSpent: interpreter.python.HEAPU8.length > SPENT_BYTES });
+    host.post({ type: "running" });
+    for (const reply of interpreter.run(batch)) host.post({ type: "reply", reply });
+    host.post({ type: "done", isSpent: interpreter.python.HEAPU8.length > SPENT_BYTES });
     interpreter.restore();
   };
 }

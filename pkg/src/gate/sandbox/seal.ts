@@ -3,6 +3,8 @@
  * few harmless ones stop the run. That cuts off JavaScript, and with it files, processes, the network and storage.
  */
 
+import { TOO_SLOW } from "./protocol.js";
+
 type Import = (...args: number[]) => unknown;
 
 export const MEMORY_LIMIT = 512 * 2 ** 20;
@@ -55,7 +57,7 @@ export class Seal {
     };
     if (TICKS.has(name)) {
       return (...args) => {
-        if (performance.now() > this.deadline) throw new Stopped("too_slow", "the run outlasted its time limit");
+        if (performance.now() > this.deadline) throw new Stopped(TOO_SLOW.outcome, TOO_SLOW.message);
         return original(...args);
       };
     }

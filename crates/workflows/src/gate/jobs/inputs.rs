@@ -6,7 +6,7 @@ use crate::gate::source::stand_in::StandIn;
 use crate::gate::source::{Refusal, read_spec};
 use crate::gate::trial::{self, Trial};
 use crate::host::Host;
-use ir::{Call, Outcome, Runner};
+use ir::{Call, Outcome, Runner, Value};
 use python::Lowered;
 use search::inputs::{Effort, Generator, shrink};
 use serde::{Deserialize, Serialize};
@@ -18,8 +18,10 @@ const SIZES: [usize; 8] = [2, 3, 5, 3, 8, 4, 12, 24];
 /// Every fourth round has larger ones.
 const LARGE: usize = 4;
 const SHRINK_BATCH: usize = 150;
+/// An integer below this is not why a run is slow.
+const SMALL: u64 = 20;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Batch {
     pub subject: Subject,
     /// More code whose constants matter.
@@ -29,6 +31,8 @@ pub struct Batch {
     pub count: usize,
     /// Inputs worth varying.
     pub corpus: Vec<Trial>,
+    /// Inputs that took too long. Integers as large as theirs are left out.
+    pub slow: Vec<Trial>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -49,6 +53,18 @@ fn key(trial: &Trial) -> String {
     serde_json::to_string(trial).unwrap_or_default()
 }
 
+/// The largest integer in an input.
+fn magnitude(calls: &[Call]) -> u64 {
+    fn largest(value: &Value) -> u64 {
+        match value {
+            Value::Int(_) => value.as_i64().map_or(u64::MAX, i64::unsigned_abs),
+            _ => value.parts().iter().map(largest).max().unwrap_or(0),
+        }
+    }
+    calls.iter().flat_map(|call| &call.args).map(largest).max().unwrap_or(0)
+}
+
+/// Inputs with small integers come first, as those with large ones may use up the batch's time.
 pub fn generate(batch: Batch, host: Host) -> Result<Vec<Trial>, Halt> {
     let lowered = stand_in(batch.subject, &batch.others)?;
     let (mut generator, mut rng) = (Generator::new(&lowered.task), fastrand::Rng::with_seed(batch.round as u64));
@@ -61,8 +77,10 @@ pub fn generate(batch: Batch, host: Host) -> Result<Vec<Trial>, Halt> {
     generator.corpus.clone_from(&corpus);
     // The generator's seed is fixed, so each round starts further along its stream.
     (0..batch.round * 37).for_each(|_| drop(generator.fresh(3)));
+    let slow = batch.slow.iter().filter_map(|own| trial::read(&lowered, own)).map(|calls| magnitude(&calls));
+    let (ceiling, mut made) = (slow.filter(|size| *size > SMALL).min(), Vec::new());
     for index in 0..batch.count * 6 {
-        if trials.len() >= batch.count || index % 64 == 63 && !host.has_time() {
+        if made.len() >= batch.count || index % 64 == 63 && !host.has_time() {
             break;
         }
         let size = SIZES[index % SIZES.len()] * if batch.round % LARGE == LARGE - 1 { LARGE } else { 1 };
@@ -74,11 +92,16 @@ pub fn generate(batch: Batch, host: Host) -> Result<Vec<Trial>, Halt> {
             }
             None => generator.next(size, Effort::MEDIUM.fuel),
         };
-        let trial = trial::write(&lowered, &calls);
-        if !matches!(run.outcome, Outcome::Excluded(_)) && seen.insert(key(&trial)) {
-            trials.push(trial);
+        let (trial, size) = (trial::write(&lowered, &calls), magnitude(&calls));
+        if !matches!(run.outcome, Outcome::Excluded(_))
+            && ceiling.is_none_or(|slow| size < slow)
+            && seen.insert(key(&trial))
+        {
+            made.push((size.max(SMALL), trial));
         }
     }
+    made.sort_by_key(|(size, _)| *size);
+    trials.extend(made.into_iter().map(|(_, trial)| trial));
     Ok(trials)
 }
 

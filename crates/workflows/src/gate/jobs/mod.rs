@@ -15,7 +15,7 @@ use python::{Lowered, Spec};
 use serde::{Deserialize, Serialize};
 
 /// Code under a contract.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Subject {
     pub code: String,
     pub spec: serde_json::Value,
