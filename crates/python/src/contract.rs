@@ -1,6 +1,7 @@
 //! Joins code and spec into a task.
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::inline::contracted_names;
 use crate::lower::{Lowerer, Uses, View};
 use crate::module::Module;
 use crate::names::{Binding, Names, Origin};
@@ -55,10 +56,7 @@ pub fn lower(code: &str, spec: &Spec) -> std::result::Result<Lowered, Box<Reject
     let parsed =
         sources.iter().zip(0..).map(|(source, index)| parse_module(&source.text, index)).collect::<Result<Vec<_>>>();
     let parsed = parsed.map_err(|error| reject(in_spec(error), &sources))?;
-    let mut module = Module::default();
-    module.program.sources = sources;
-    module.global();
-    let mut joiner = Joiner { module, spec, uses: Uses::default(), inferred: Vec::new() };
+    let mut joiner = Joiner { module: Module::new(sources), spec, uses: Uses::default(), inferred: Vec::new() };
     match joiner.join(&parsed) {
         Ok((subject, mut task, examples)) => {
             task.program = joiner.module.program;
@@ -133,6 +131,7 @@ fn lower_clause(
 ) -> Result<(Clause, Uses)> {
     let mut lowerer = Lowerer::new(program, names, source);
     (lowerer.origin, lowerer.view, lowerer.class) = (Origin::Spec, Some(view), class);
+    lowerer.instance = Some("self".into());
     let expr = lowerer.expr(&parse_expression(text, source)?)?;
     Ok((Clause { text: text.into(), expr, inputs: lowerer.inputs }, lowerer.uses))
 }
@@ -152,9 +151,14 @@ impl<'a> Joiner<'a> {
     fn join(&mut self, parsed: &'a [(Vec<Stmt>, Vec<TextRange>)]) -> Result<(String, Task, Vec<Call>)> {
         parsed.iter().zip(0..).try_for_each(|((body, _), source)| self.module.import(body, source))?;
         let (name, subject) = self.subject(&parsed[0].0)?;
-        let (functions, class) = match subject {
-            Subject::Function(function) => (vec![function], None),
-            Subject::Class(class, focus) => (self.public_methods(class, focus), Some(class)),
+        // Under a spec's promises, decorators are only code, which cannot narrow what the spec asks for.
+        let run = |function| if self.spec.promises() { function } else { self.module.plain(function) };
+        let (subject, functions, class, focus) = match subject {
+            Subject::Function(function) => (Subject::Function(run(function)), vec![run(function)], None, None),
+            Subject::Class(class, focus) => {
+                let methods = self.public_methods(class, focus).into_iter().map(run).collect();
+                (Subject::Class(class, focus.map(run)), methods, Some(class), focus.map(run))
+            }
         };
         let owner = self.module.defs[functions[0]].class;
         self.module.lower_reachable(Uses { functions: functions.clone(), ..Uses::default() }, owner)?;
@@ -189,8 +193,13 @@ impl<'a> Joiner<'a> {
                 self.attach(key, name, text.trim(), &mut entries, subject)?;
             }
         }
+        if !self.spec.promises() {
+            let uses = self.module.claim(&mut entries, class.is_some(), focus)?;
+            self.uses.extend(uses);
+        }
         let annotations = self.annotations(&parsed[0].1)?;
         self.module.lower_reachable(std::mem::take(&mut self.uses), owner)?;
+        self.module.check_reentry()?;
         let examples = if class.is_none() { self.examples(&entries[0])? } else { Vec::new() };
         Ok((name, Task { program: Program::default(), entries, class, annotations }, examples))
     }
@@ -224,7 +233,11 @@ impl<'a> Joiner<'a> {
                 _ => {}
             }
         }
-        let Some(wanted) = &self.spec.function else { return self.default_subject(choices) };
+        let Some(wanted) = &self.spec.function else {
+            let contracted = if self.spec.promises() { Vec::new() } else { contracted_names(body, &program.sources[0].text) };
+            let found = choices.iter().rfind(|(name, _)| contracted.contains(name)).cloned();
+            return found.map_or_else(|| self.default_subject(choices), Ok);
+        };
         let exact = choices.iter().rfind(|(name, _)| name == wanted);
         let found = exact.or_else(|| {
             choices.iter().rfind(|(name, _)| name.split_once('.').is_some_and(|(_, method)| method == wanted))
@@ -278,13 +291,8 @@ impl<'a> Joiner<'a> {
         methods.into_iter().map(|(_, function)| function).collect()
     }
 
-    fn add_source(&mut self, name: String, text: &str) -> u32 {
-        self.module.program.sources.push(Source { name, text: text.into(), margin: String::new() });
-        self.module.program.sources.len() as u32 - 1
-    }
-
     fn spec_type(&mut self, place: String, text: &str) -> Result<Type> {
-        let source = self.add_source(place, text.trim());
+        let source = self.module.add_source(place, text.trim());
         self.module.read_type(&parse_expression(text.trim(), source)?, source)
     }
 
@@ -359,7 +367,7 @@ impl<'a> Joiner<'a> {
 
     /// Adds a clause to each entry that it is about: for a class, those whose parameters it can name.
     fn attach(&mut self, key: &str, name: String, text: &str, entries: &mut [Entry], subject: Subject) -> Result<()> {
-        let source = self.add_source(name.clone(), text);
+        let source = self.module.add_source(name.clone(), text);
         let (is_class, focus) = if let Subject::Class(_, focus) = subject { (true, focus) } else { (false, None) };
         let (mut fitting, mut misfit) = (Vec::new(), None);
         for (index, entry) in entries.iter().enumerate() {
@@ -482,7 +490,7 @@ impl<'a> Joiner<'a> {
             let Some((function, site)) = near.next() else { continue };
             let (is_measure, text, view, line) =
                 (key == "decreases", text.trim().to_owned(), loop_view(program, function, site), program.line(at));
-            let source = self.add_source(format!("comment on line {line}"), &text);
+            let source = self.module.add_source(format!("comment on line {line}"), &text);
             match lower_clause(
                 &self.module.program,
                 &self.module.names,

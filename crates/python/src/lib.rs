@@ -4,6 +4,7 @@
 
 mod contract;
 mod error;
+mod inline;
 mod lower;
 mod module;
 mod names;
@@ -14,6 +15,7 @@ mod types;
 
 pub use contract::{Lowered, Rejected, lower};
 pub use error::{Error, ErrorKind};
+pub use inline::{Contracted, Survey, survey};
 pub use source::{Code, clean};
 pub use spec::{Clauses, Spec};
 pub use syntax::{NESTING_LIMIT, SOURCE_LIMIT};

@@ -1,5 +1,6 @@
 //! What a name means at the top level of the code, of the spec's helpers, and in Python itself.
 
+use crate::inline::Enforced;
 use indexmap::IndexMap;
 use ir::{ClassId, Exception, FunctionId};
 
@@ -27,6 +28,7 @@ pub(crate) enum Origin {
 pub(crate) struct Names {
     pub code: IndexMap<String, Binding>,
     pub spec: IndexMap<String, Binding>,
+    pub enforced: Enforced,
 }
 
 /// The global that is never assigned: reading it raises NameError.
@@ -39,7 +41,7 @@ const BUILT_INS: &str = "abs aiter all anext any ascii bin bool breakpoint bytea
     GeneratorExit KeyboardInterrupt StopAsyncIteration SystemExit";
 
 /// Modules whose import does nothing else, with the names that may be imported from each.
-const MODULES: [(&str, &str); 24] = [
+const MODULES: [(&str, &str); 26] = [
     ("__future__", "annotations"),
     ("abc", "ABC abstractmethod"),
     ("bisect", "bisect bisect_left bisect_right insort"),
@@ -48,11 +50,13 @@ const MODULES: [(&str, &str); 24] = [
     ("copy", "copy deepcopy"),
     ("dataclasses", "dataclass field"),
     ("datetime", "date datetime timedelta timezone"),
+    ("deal", "ensure has inv post pre pure raises safe"),
     ("decimal", "Decimal"),
     ("enum", "Enum IntEnum auto"),
     ("fractions", "Fraction"),
     ("functools", "cache cmp_to_key lru_cache partial reduce wraps"),
     ("heapq", "heapify heappop heappush nlargest nsmallest"),
+    ("icontract", "DBC ViolationError ensure invariant require snapshot"),
     ("itertools", "accumulate chain combinations count groupby islice permutations product zip_longest"),
     ("json", "dumps loads"),
     ("logging", ""),

@@ -137,6 +137,11 @@ impl Spec {
         }
     }
 
+    /// Whether it says what must hold afterwards. If not, the contracts in the source do.
+    pub fn promises(&self) -> bool {
+        !self.ensures.is_empty() || !self.invariant.is_empty()
+    }
+
     pub fn clause_count(&self) -> usize {
         [&self.requires, &self.ensures, &self.invariant].iter().map(|clauses| clauses.texts().len()).sum()
     }

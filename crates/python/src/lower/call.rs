@@ -2,7 +2,7 @@
 
 use super::Lowerer;
 use crate::error::Result;
-use crate::names::Binding;
+use crate::names::{Binding, Origin};
 use ir::{Args, Attribute, BinOp, Builtin, Collect, ExprKind, Input, Iter, Method, Value};
 use ruff_python_ast::{self as ast, Expr};
 
@@ -88,6 +88,10 @@ impl Lowerer<'_> {
             return Ok(kind);
         }
         match (self.resolve(&call.func), &*call.func) {
+            (Some(Binding::Function(function)), _) if let Some(own) = self.stages.filter(|own| own.checked == function) => {
+                let args = self.args(call)?;
+                Ok(self.call_self(own, args, expr))
+            }
             (Some(Binding::Function(function)), _) => {
                 self.uses.functions.push(function);
                 let mut args = self.args(call)?;
@@ -114,7 +118,7 @@ impl Lowerer<'_> {
             (Some(Binding::Library(path)), _) => self.library_call(&path, call, expr),
             (None, Expr::Attribute(method)) => self.method_call(method, call, expr),
             // Python raises NameError before it looks at the arguments.
-            (None, Expr::Name(name)) if self.local(&name.id).is_none() && self.input(&name.id).is_none() => {
+            (None, Expr::Name(name)) if self.local(&name.id).is_none() && self.input(&name.id).is_none() && !self.is_alias(&name.id) => {
                 self.variable(name)
             }
             _ => self.refuse("calling a value", &*call.func, "call a function by its name"),
@@ -123,9 +127,9 @@ impl Lowerer<'_> {
 
     /// `old`, `entry` and `implies`, which only clauses and their helpers have.
     fn contract_call(&mut self, call: &ast::ExprCall) -> Result<Option<ExprKind>> {
-        let (Expr::Name(name), []) = (&*call.func, &*call.arguments.keywords) else { return Ok(None) };
+        let (Expr::Name(name), [], Origin::Spec) = (&*call.func, &*call.arguments.keywords, self.origin) else { return Ok(None) };
         let (moment, inner): (fn(usize) -> Input, _) = match (name.id.as_str(), &*call.arguments.args, &self.view) {
-            ("implies", [premise, conclusion], view) if view.is_some() || self.source != 0 => {
+            ("implies", [premise, conclusion], _) => {
                 let denied = ExprKind::Not(self.expr(premise)?);
                 return Ok(Some(ExprKind::Or(vec![self.make(denied, premise), self.expr(conclusion)?])));
             }
@@ -149,6 +153,10 @@ impl Lowerer<'_> {
             };
             self.uses.functions.push(function);
             return Ok(ExprKind::Call(function, self.args(call)?));
+        }
+        if let Some(function) = self.unguarded(&method.value, &name, true) {
+            let args = self.args(call)?;
+            return self.call_on(function, &method.value, args);
         }
         let (built_in, is_own) = (name.parse::<Method>().ok(), self.is_class_method(&name));
         if built_in.is_none() && !is_own && !method.value.as_name_expr().is_some_and(|base| base.id == "self") {

@@ -76,6 +76,7 @@ impl Lowerer<'_> {
             return Ok(self.constant(value, expr));
         }
         let kind = match expr {
+            _ if let Some(kind) = self.alias(expr) => kind,
             Expr::Name(name) => self.variable(name)?,
             Expr::NoneLiteral(_) => ExprKind::Const(Value::None),
             Expr::BooleanLiteral(flag) => ExprKind::Const(Value::Bool(flag.value)),
@@ -109,7 +110,7 @@ impl Lowerer<'_> {
                 let value = self.expr(&named.value)?;
                 match self.local(&name.id) {
                     Some(slot) if !self.slots[slot].is_empty() => ExprKind::Bind(slot, value),
-                    None if self.view.is_some() && self.input(&name.id).is_none() => {
+                    None if self.view.is_some() && self.input(&name.id).is_none() && !self.is_alias(&name.id) => {
                         ExprKind::Bind(self.declare(&name.id), value)
                     }
                     _ => return self.refuse("this `:=`", expr, "give the variable a name of its own"),
@@ -256,6 +257,9 @@ impl Lowerer<'_> {
                 self.refuse(&format!("`{module}.{name}`"), attribute, "pass the value in as a parameter")
             }
             _ if name.starts_with("__") => self.refuse(&format!("`{name}`"), attribute, "keep to plain attributes"),
+            _ if let Some(getter) = self.unguarded(&attribute.value, &name, false) => {
+                self.call_on(getter, &attribute.value, Args::default())
+            }
             _ => {
                 self.uses.methods.push(name.clone());
                 Ok(ExprKind::Attribute(self.expr(&attribute.value)?, name))

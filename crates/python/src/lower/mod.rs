@@ -1,17 +1,21 @@
 //! Lowers the statements and expressions of one frame.
 
 mod call;
+mod contracts;
 mod expr;
 mod iter;
 mod pattern;
 mod stmt;
 
+pub(crate) use contracts::Alias;
+
 use crate::error::{Error, ErrorKind, Result, span};
+use crate::inline::Stages;
 use crate::module::origin;
 use crate::names::{Binding, Names, Origin, UNDEFINED};
 use ir::{Attribute, ClassId, ExprKind, FunctionId, Input, Name, Program, Slot, Span, Value};
 use ruff_python_ast::{self as ast, Expr};
-use ruff_text_size::Ranged;
+use ruff_text_size::{Ranged, TextRange};
 
 /// What some code may call.
 #[derive(Default)]
@@ -61,6 +65,14 @@ pub(crate) struct Lowerer<'a> {
     moment: fn(Slot) -> Input,
     /// The names of the exceptions being handled.
     caught: Vec<Option<String>>,
+    aliases: Vec<Alias>,
+    /// Where aliases were used, and their text.
+    replaced: Vec<(TextRange, String)>,
+    /// What a method calls its instance.
+    pub instance: Option<String>,
+    /// Set in the body of a decorated function.
+    pub stages: Option<Stages>,
+    due_check: Option<FunctionId>,
 }
 
 /// `__name` inside a class.
@@ -91,6 +103,11 @@ impl<'a> Lowerer<'a> {
             inputs: Vec::new(),
             moment: Input::Now,
             caught: Vec::new(),
+            aliases: Vec::new(),
+            replaced: Vec::new(),
+            instance: None,
+            stages: None,
+            due_check: None,
         }
     }
 
@@ -110,7 +127,7 @@ impl<'a> Lowerer<'a> {
         self.make(ExprKind::Const(value), node)
     }
 
-    fn temporary(&mut self) -> Slot {
+    pub fn temporary(&mut self) -> Slot {
         self.slots.push("".into());
         self.inputs.push(None);
         self.slots.len() - 1
@@ -143,7 +160,7 @@ impl<'a> Lowerer<'a> {
 
     /// What `name` means, unless it is a variable.
     fn binding(&self, name: &str) -> Option<Binding> {
-        if self.local(name).is_some() || self.input(name).is_some() {
+        if self.local(name).is_some() || self.input(name).is_some() || self.is_alias(name) {
             return None;
         }
         let in_class_body = self

@@ -11,7 +11,8 @@ use ruff_text_size::{Ranged, TextRange};
 
 impl Lowerer<'_> {
     pub fn block(&mut self, body: &[Stmt]) -> Result<Block> {
-        let mut block = Vec::new();
+        // The target of a `for` is stored just before its body.
+        let mut block: Block = body.first().and_then(|first| self.take_check(first)).into_iter().collect();
         for stmt in body.iter().filter(|stmt| !is_inert(stmt)) {
             match stmt {
                 Stmt::Match(matched) => block.extend(self.match_cases(matched)?),
@@ -30,6 +31,7 @@ impl Lowerer<'_> {
                 }
                 _ => block.push(ir::Stmt { kind: self.stmt(stmt)?, span: self.span(stmt) }),
             }
+            block.extend(self.take_check(stmt));
         }
         Ok(block)
     }
@@ -153,7 +155,9 @@ impl Lowerer<'_> {
                 _ => return self.refuse("assigning to this name", target, "rename it"),
             },
             Expr::Attribute(attribute) if !attribute.attr.ends_with("__") => {
-                Target::Attribute(self.expr(&attribute.value)?, self.attribute_name(&attribute.attr))
+                let name = self.attribute_name(&attribute.attr);
+                self.note_store(&attribute.value, &name)?;
+                Target::Attribute(self.expr(&attribute.value)?, name)
             }
             Expr::Subscript(subscript) => match &*subscript.slice {
                 Expr::Slice(slice) if slice.step.is_none() => {

@@ -35,23 +35,16 @@ struct Field<'a> {
 impl<'a> Module<'a> {
     pub(super) fn declare_class(&mut self, def: &'a ast::StmtClassDef, source: u32) -> Result<()> {
         let at = span(source, def.name.range());
-        let is_dataclass = match &def.decorator_list[..] {
-            [] => false,
-            [only] if self.library_path(&only.expression, source).as_deref() == Some("dataclasses.dataclass") => true,
-            [first, ..] => {
-                return Err(Error::unsupported(
-                    "this decorator",
-                    span(source, first.range()),
-                    "a plain `@dataclass` is the only one that a class may have",
-                ));
-            }
-        };
+        let innermost = def.decorator_list.last().and_then(|last| self.library_path(&last.expression, source));
+        let is_dataclass = innermost.as_deref() == Some("dataclasses.dataclass");
+        let contracts = &def.decorator_list[..def.decorator_list.len() - usize::from(is_dataclass)];
+        let invariants = self.read_invariants(contracts, source)?;
         let base = match (def.bases(), def.keywords()) {
             ([], []) => None,
             ([Expr::Name(base)], [])
                 if let Some(Binding::Exception(parent)) = self.names.resolve(&base.id, origin(source)) =>
             {
-                if is_dataclass || !def.body.iter().all(is_inert) {
+                if !def.decorator_list.is_empty() || !def.body.iter().all(is_inert) {
                     return Err(Error::unsupported(
                         "an exception class with a body",
                         at,
@@ -66,10 +59,11 @@ impl<'a> Module<'a> {
         };
         let id = self.classes.len();
         self.program.classes.push(Class { name: def.name.as_str().into(), ..Class::default() });
-        self.classes.push(ClassDef::default());
+        self.classes.push(ClassDef { body: &def.body, invariants, fields: None });
+        let watcher = (!contracts.is_empty()).then(|| self.declare_watcher(id, at));
         match base.as_deref() {
-            None | Some("object") => self.declare_body(id, def, is_dataclass, source)?,
-            Some("enum.Enum") if !is_dataclass => self.declare_members(id, def, source)?,
+            None | Some("object" | "icontract.DBC") => self.declare_body(id, def, is_dataclass, source)?,
+            Some("enum.Enum") if def.decorator_list.is_empty() => self.declare_members(id, def, source)?,
             _ => {
                 return Err(Error::unsupported(
                     "inheritance",
@@ -77,6 +71,9 @@ impl<'a> Module<'a> {
                     "a class may derive from `Enum` alone or from an exception; copy in what else it inherits",
                 ));
             }
+        }
+        if let Some(watcher) = watcher {
+            self.guard(id, watcher);
         }
         self.bind(&def.name, Binding::Class(id), at)
     }
@@ -123,12 +120,7 @@ impl<'a> Module<'a> {
             let (name, attribute) = match stmt {
                 Stmt::FunctionDef(method) => {
                     let function = self.declare_function(method, source, Some(id))?;
-                    let attribute = match method
-                        .decorator_list
-                        .first()
-                        .and_then(|first| self.library_path(&first.expression, source))
-                        .as_deref()
-                    {
+                    let attribute = match self.method_kind(method, source).as_deref() {
                         Some("property") => Attribute::Property(function),
                         Some(_) => Attribute::Static(function),
                         None => Attribute::Method(function),
@@ -255,6 +247,11 @@ impl<'a> Module<'a> {
             });
             params.push(param(field.name.clone(), default));
             annotations.push(Some(field.annotation));
+        }
+        if let Some(watcher) = self.names.enforced.watchers.get(&id) {
+            let args = Args { values: vec![expr(ExprKind::Local(0))], keywords: Vec::new() };
+            let check = stmt(StmtKind::Expr(expr(ExprKind::Call(*watcher, args))));
+            body = body.into_iter().flat_map(|store| [store, check.clone()]).collect();
         }
         if is_dataclass && self.program.classes[id].attribute("__post_init__").is_some() {
             body.push(stmt(StmtKind::Expr(expr(ExprKind::Method(

@@ -9,38 +9,36 @@ use ruff_python_ast::{self as ast, Stmt};
 use ruff_text_size::{Ranged, TextRange};
 
 impl<'a> Module<'a> {
-    pub(super) fn add_function(&mut self, function: Function, def: Def<'a>) -> FunctionId {
+    pub fn add_function(&mut self, function: Function, def: Def<'a>) -> FunctionId {
         self.program.functions.push(function);
         self.defs.push(def);
         self.defs.len() - 1
     }
 
+    /// `staticmethod` or `property`, if that is the outermost decorator.
+    pub(super) fn method_kind(&self, def: &ast::StmtFunctionDef, source: u32) -> Option<String> {
+        let path = self.library_path(&def.decorator_list.first()?.expression, source);
+        path.filter(|path| path == "staticmethod" || path == "property")
+    }
+
+    /// Gives the function that its name stands for, which for a decorated one is its wrapper.
     pub(super) fn declare_function(
         &mut self,
         def: &'a ast::StmtFunctionDef,
         source: u32,
         class: Option<ClassId>,
     ) -> Result<FunctionId> {
-        for decorator in &def.decorator_list {
-            let path = self.library_path(&decorator.expression, source);
-            if class.is_none()
-                || def.decorator_list.len() > 1
-                || !matches!(path.as_deref(), Some("staticmethod" | "property"))
-            {
-                return Err(Error::unsupported(
-                    "this decorator",
-                    span(source, decorator.range()),
-                    "remove it to check the plain function",
-                ));
-            }
-        }
+        let kind = self.method_kind(def, source).filter(|_| class.is_some());
+        let contracts = &def.decorator_list[usize::from(kind.is_some())..];
+        let checks = self.read_checks(contracts, &def.parameters, source)?;
         let annotations = def.parameters.iter().filter_map(|parameter| parameter.annotation());
         if def.type_params.is_none() {
             annotations
                 .chain(def.returns.as_deref())
                 .try_for_each(|annotation| self.check_annotation(annotation, source))?;
         }
-        let id = self.declare_signature(def, Def { source, class, ..Def::default() });
+        let is_static = kind.as_deref() == Some("staticmethod");
+        let id = self.declare_signature(def, Def { source, class, is_static, ..Def::default() });
 
         let inner: Vec<&ast::StmtFunctionDef> = def.body.iter().filter_map(Stmt::as_function_def_stmt).collect();
         if !inner.is_empty() {
@@ -65,7 +63,7 @@ impl<'a> Module<'a> {
             }
             (self.defs[id].captures, self.defs[id].nested) = (shared.captures, shared.nested);
         }
-        Ok(id)
+        Ok(if contracts.is_empty() { id } else { self.decorate(id, checks) })
     }
 
     fn declare_signature(&mut self, def: &'a ast::StmtFunctionDef, mut place: Def<'a>) -> FunctionId {
@@ -104,6 +102,9 @@ impl<'a> Module<'a> {
     }
 
     pub(super) fn lower_function(&mut self, id: FunctionId) -> Result<Uses> {
+        if let Some(wrapper) = self.defs[id].wrapper {
+            return self.lower_wrapper(id, wrapper);
+        }
         let (place, function) = (&self.defs[id], &self.program.functions[id]);
         let Some(def) = place.ast else { return Ok(Uses::default()) };
         let has_default = def.parameters.iter_non_variadic_params().any(|parameter| parameter.default.is_some());
@@ -127,6 +128,12 @@ impl<'a> Module<'a> {
         let mut lowerer = Lowerer::new(&self.program, &self.names, place.source);
         lowerer.class = place.class;
         let bound = Mentions::of_body(&def.body).bound;
+        let first = function.params.first().map(|first| first.name.to_string());
+        lowerer.instance = first.filter(|first| self.has_instance(id) && !bound.contains(&first.as_str()));
+        // Only the wrapper turns an exception that is not listed into deal's own, which a handler could tell.
+        let may_catch = self.program.text(span(place.source, def.range())).contains("except");
+        lowerer.stages =
+            place.checks.as_ref().filter(|(_, checks)| !may_catch || checks.raises.is_none()).map(|(stages, _)| *stages).filter(|_| false);
         for (index, param) in function.params.iter().enumerate() {
             // A nested function's own local hides the outer one that it is passed.
             let is_hidden = place.is_nested

@@ -4,12 +4,14 @@ mod class;
 mod function;
 
 use crate::error::{Error, ErrorKind, Result, span};
+use crate::inline::{Checks, Condition, Stages, Wrapper};
 use crate::lower::{Lowerer, Uses};
 use crate::names::{Binding, Names, Origin, exports};
 use crate::syntax::Mentions;
-use ir::{ClassId, Machine, Name, Program, Span, StmtKind, Stop, Target, Value};
+use ir::{ClassId, Machine, Name, Program, Source, Span, StmtKind, Stop, Target, Value};
 use ruff_python_ast::{self as ast, Expr, Stmt};
 use ruff_text_size::Ranged;
+use std::collections::HashMap;
 
 /// Steps that a module's top level may take.
 const IMPORT_FUEL: u64 = 2_000_000;
@@ -27,12 +29,18 @@ pub(crate) struct Def<'a> {
     pub nested: Vec<ir::FunctionId>,
     pub captures: Vec<&'a str>,
     pub is_nested: bool,
+    pub is_static: bool,
+    /// Its contract decorators.
+    pub checks: Option<(Stages, Checks<'a>)>,
+    pub wrapper: Option<Wrapper>,
 }
 
 #[derive(Default)]
 pub(crate) struct ClassDef<'a> {
     /// A dataclass's fields, when they are all there is to an instance.
     pub fields: Option<Vec<(Name, &'a Expr)>>,
+    pub body: &'a [Stmt],
+    pub invariants: Vec<Condition<'a>>,
 }
 
 /// What runs on import, in order.
@@ -49,6 +57,9 @@ pub(crate) struct Module<'a> {
     pub defs: Vec<Def<'a>>,
     pub classes: Vec<ClassDef<'a>>,
     pub warnings: Vec<Error>,
+    /// The contract libraries' exceptions, declared as they are needed.
+    pub violations: HashMap<&'static str, ir::Exception>,
+    pub raises_on_import: bool,
     steps: Vec<Step<'a>>,
     has_lazy_annotations: bool,
 }
@@ -57,7 +68,7 @@ pub(crate) fn origin(source: u32) -> Origin {
     if source == 0 { Origin::Code } else { Origin::Spec }
 }
 
-fn is_main_guard(test: &Expr) -> bool {
+pub(crate) fn is_main_guard(test: &Expr) -> bool {
     let Expr::Compare(compare) = test else { return false };
     matches!((&*compare.ops, &*compare.operands), ([ast::CmpOp::Eq], [Expr::Name(name), Expr::StringLiteral(text)]) if name.id == "__name__" && text.value.to_str() == "__main__")
 }
@@ -103,7 +114,24 @@ pub(crate) fn imports(stmt: &Stmt, at: Span) -> Result<Vec<(String, Binding)>> {
 }
 
 impl<'a> Module<'a> {
-    pub fn global(&mut self) -> usize {
+    pub fn new(sources: Vec<Source>) -> Module<'a> {
+        let mut module = Module { program: Program { sources, ..Program::default() }, ..Module::default() };
+        // The first is never assigned.
+        module.global();
+        module
+    }
+
+    pub fn add_source(&mut self, name: String, text: &str) -> u32 {
+        self.program.sources.push(Source { name, text: text.into(), margin: String::new() });
+        self.program.sources.len() as u32 - 1
+    }
+
+    pub fn has_instance(&self, function: ir::FunctionId) -> bool {
+        let def = &self.defs[function];
+        def.class.is_some() && !def.is_static && !def.is_nested && !self.program.functions[function].params.is_empty()
+    }
+
+    fn global(&mut self) -> usize {
         self.program.globals.push(Value::Unbound);
         self.program.globals.len() - 1
     }
@@ -115,7 +143,7 @@ impl<'a> Module<'a> {
     }
 
     /// A dotted path into the standard library, if `expr` is one.
-    fn library_path(&self, expr: &Expr, source: u32) -> Option<String> {
+    pub fn library_path(&self, expr: &Expr, source: u32) -> Option<String> {
         match expr {
             Expr::Name(name) => {
                 if let Binding::Library(path) = self.names.resolve(&name.id, origin(source))? {
@@ -258,7 +286,10 @@ impl<'a> Module<'a> {
         let mut machine = Machine::new(&self.program, IMPORT_FUEL);
         machine.globals.clone_from(&self.program.globals);
         let why = match machine.import(block, slots) {
-            Err(Stop::Raise(exception)) => format!("raises {}", self.program.exceptions.name(exception)),
+            Err(Stop::Raise(exception)) => {
+ self.raises_on_import = true;
+ format!("raises {}", self.program.exceptions.name(exception))
+}
             Err(Stop::Unsupported(what)) => format!("needs {what}"),
             Err(_) => "takes too long".into(),
             Ok(()) if machine.is_variable || machine.is_inexact => {
@@ -309,7 +340,10 @@ impl<'a> Module<'a> {
                     Err(error) => self.warnings.push(error),
                 }
             } else if self.defs[function].ast.is_none() {
-                uses.methods.extend(tried.insert((function, false)).then(|| "__post_init__".into()));
+                if tried.insert((function, false)) {
+                    uses.methods.push("__post_init__".into());
+                    uses.functions.extend(self.defs[function].class.and_then(|class| self.names.enforced.watchers.get(&class)));
+                }
             }
         }
     }
