@@ -103,7 +103,7 @@ pub(crate) fn parse_expression(text: &str, source: u32) -> Result<Expr> {
 /// An expression that is part of `text`, with its ranges there.
 pub(crate) fn parse_within(text: &str, range: TextRange, source: u32) -> Result<Expr> {
     let at = span(source, range);
-    parse_expression(&text[range], source).map_err(|error| error.at(at))?;
+    parse_expression(&text[range], source).map_err(|error| error.at(at).help("a clause is one Python expression, on one line"))?;
     let parsed = ruff_python_parser::parse_parenthesized_expression_range(text, range);
     Ok(parsed.map_err(|error| Error::new(ErrorKind::Syntax, error.error.to_string()).at(at))?.into_expr())
 }

@@ -41,7 +41,7 @@ pub fn serve<I: DeserializeOwned, O: Serialize, E: Into<JobError>>(
 /// A kind is a family's name, and maybe a dot and one of its jobs.
 pub fn run(kind: &str, input: &str, host: Host) -> Result<String, JobError> {
     smt::scope(|| match kind.split_once('.').map_or(kind, |(family, _)| family) {
-        "verify" => serve(input, |request| verify::verify(request, host)),
+        "verify" => serve(input, |request| project::verify(request, host)),
         "encode" => serve(input, verify::encode_method),
         "gate" => gate::job(kind, input, host),
         "policy" => compliance::job(kind, input, host),

@@ -3,6 +3,7 @@
 use super::Lowerer;
 use crate::error::Result;
 use crate::names::{Binding, Origin};
+use crate::syntax::Mentions;
 use ir::{Args, Attribute, BinOp, Builtin, Collect, ExprKind, Input, Iter, Method, Value};
 use ruff_python_ast::{self as ast, Expr};
 
@@ -96,6 +97,11 @@ impl Lowerer<'_> {
                 self.uses.functions.push(function);
                 let mut args = self.args(call)?;
                 if self.nested.contains(&function) {
+                    // The outer locals are passed ahead of the arguments, so those must leave them as they are.
+                    let is_capture = |name: &&str| self.local(name).is_some_and(|slot| self.captures.contains(&slot));
+                    if Mentions::of(expr).bound.iter().any(is_capture) {
+                        return self.refuse("`:=` in this call", call, "assign the variable before the call");
+                    }
                     args.values
                         .splice(0..0, self.captures.iter().map(|slot| self.make(ExprKind::Capture(*slot), expr)));
                 }
@@ -176,6 +182,9 @@ impl Lowerer<'_> {
             (Some(Method::Sort), ..) => {
                 let args = self.bind(call, &["*key", "*reverse"], 0)?;
                 vec![self.keys(&mut receiver, args[0], false, expr)?, self.expr_or(args[1], Value::Bool(false), expr)?]
+            }
+            (Some(Method::Extend | Method::Update), [items], []) if self.is_lazy(items) => {
+                return self.refuse(&format!("`{name}` with a generator here"), call, "make it a statement of its own");
             }
             (Some(Method::Join | Method::Extend | Method::Update), [items], []) => vec![self.items(items)?],
             _ => {

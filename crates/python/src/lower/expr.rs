@@ -319,11 +319,12 @@ impl Lowerer<'_> {
             }
             if is_membership(op) {
                 let item = self.expr(left)?;
-                let test = match self.iter(right)? {
-                    ir::Iter::Range(bounds) => {
+                let test = match (!self.is_lazy(right)).then(|| self.plain_iter(right)).transpose()? {
+                    None => self.search(item, right)?,
+                    Some(ir::Iter::Range(bounds)) => {
                         ExprKind::Builtin(Builtin::InRange, [item].into_iter().chain(*bounds).collect())
                     }
-                    iter => ExprKind::Compare(item, vec![(CmpOp::In, self.materialize(iter, right))]),
+                    Some(iter) => ExprKind::Compare(item, vec![(CmpOp::In, self.materialize(iter, right))]),
                 };
                 return Ok(if op == CmpOp::In { test } else { ExprKind::Not(self.make(test, compare)) });
             }

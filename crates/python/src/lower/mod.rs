@@ -4,6 +4,7 @@ mod call;
 mod contracts;
 mod expr;
 mod iter;
+mod lazy;
 mod pattern;
 mod stmt;
 

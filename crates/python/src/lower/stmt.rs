@@ -16,6 +16,7 @@ impl Lowerer<'_> {
         for stmt in body.iter().filter(|stmt| !is_inert(stmt)) {
             match stmt {
                 Stmt::Match(matched) => block.extend(self.match_cases(matched)?),
+                Stmt::Expr(call) if let Some(steps) = self.feed(&call.value)? => block.extend(steps),
                 Stmt::AnnAssign(ast::StmtAnnAssign { value: None, target, .. }) if target.is_name_expr() => {}
                 Stmt::Delete(delete) => {
                     for target in &delete.targets {
@@ -126,7 +127,7 @@ impl Lowerer<'_> {
     }
 
     /// The ghost slot of a `for`. Named `@i`, it stands for the index `i` in that loop's invariants; else it is `_k`.
-    fn position(&mut self, target: &Target, iter: &Iter) -> ir::Slot {
+    pub(super) fn position(&mut self, target: &Target, iter: &Iter) -> ir::Slot {
         let index = match (target, iter) {
             (Target::Local(slot), Iter::Range(_)) => Some(*slot),
             (Target::Local(slot), Iter::Reversed(inner)) if matches!(**inner, Iter::Range(_)) => Some(*slot),
