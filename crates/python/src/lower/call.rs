@@ -181,6 +181,9 @@ impl Lowerer<'_> {
         let values = match (built_in.filter(|_| !is_own), &*call.arguments.args, &*call.arguments.keywords) {
             (Some(Method::Sort), ..) => {
                 let args = self.bind(call, &["*key", "*reverse"], 0)?;
+                if let Some(key) = args[0].filter(|key| self.may_read(key, &method.value)) {
+                    return self.refuse("a key that reads the list being sorted", key, "CPython empties the list meanwhile: use `sorted`");
+                }
                 vec![self.keys(&mut receiver, args[0], false, expr)?, self.expr_or(args[1], Value::Bool(false), expr)?]
             }
             (Some(Method::Extend | Method::Update), [items], []) if self.is_lazy(items) => {
@@ -197,6 +200,14 @@ impl Lowerer<'_> {
             }
         };
         Ok(ExprKind::Method(receiver, name, built_in, Args { values, keywords: Vec::new() }))
+    }
+
+    /// Whether `key` names `place`, or calls a method of the object that `place` is a field of.
+    fn may_read(&self, key: &Expr, place: &Expr) -> bool {
+        let text = |expr: &Expr| self.program.text(self.span(expr));
+        let owner = place.as_attribute_expr().map(|field| text(&field.value));
+        let is_method = |method: &ast::ExprAttribute| Some(text(&method.value)) == owner && self.is_class_method(&method.attr);
+        ast::helpers::any_over_expr(key, &|part: &Expr| text(part) == text(place) || part.as_attribute_expr().is_some_and(is_method))
     }
 
     /// The list of `key(item)` for each of `items`, which is rewritten so that it is evaluated once.
