@@ -45,7 +45,7 @@ test("SARIF has a result for each function that is not proved", async (t) => {
     ["counterexample", "src/a.py", 6],
     ["not-checked", "src/deep/b%20c.py", 1],
   ]);
-  assert.match(log.runs[0].results[0].message.text, /down\(x=0\)/);
+  assert.match(log.runs[0].results[0].message.text, /Expected: result > x\nx = 0\nreturns -1/);
 });
 
 test("a folder with no contract does not pass, and a named file with none is checked for crashes", async (t) => {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use tsify::Tsify;
 
+const FORMAT_VERSION: f64 = 1.0;
 const CLAUSE_LIMIT: usize = 500;
 const KEYS: [&str; 10] = [
     "function",
@@ -99,6 +100,10 @@ impl Spec {
             Value::Object(table) => table,
             _ => return Err(Error::new(ErrorKind::Spec, "a spec is an object, such as { ensures: \"result >= 0\" }")),
         };
+        if let Some(version) = table.get("version").filter(|own| own.as_f64().is_some_and(|own| own > FORMAT_VERSION)) {
+            let message = format!("the spec is in version {version} of the format, which needs a later release");
+            return Err(Error::new(ErrorKind::Spec, message));
+        }
         if let Some(key) =
             table.keys().find(|key| !KEYS.contains(&key.as_str()) && !PROBLEM_KEYS.contains(&key.as_str()))
         {
