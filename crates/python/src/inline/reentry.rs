@@ -55,9 +55,9 @@ impl Module<'_> {
                         "let the condition call a function with no decorators",
                     );
                 }
-                if !stages.is_deal && by_body.contains(&stages.checked) {
+                if by_body.contains(&stages.checked) {
                     return refuse(
-                        "recursion through methods or other functions under icontract",
+                        "recursion under contract decorators",
                         "move the recursion into a function with no decorators",
                     );
                 }

@@ -184,7 +184,9 @@ impl Lowerer<'_> {
                 if let Some(key) = args[0].filter(|key| self.may_read(key, &method.value)) {
                     return self.refuse("a key that reads the list being sorted", key, "CPython empties the list meanwhile: use `sorted`");
                 }
-                vec![self.keys(&mut receiver, args[0], false, expr)?, self.expr_or(args[1], Value::Bool(false), expr)?]
+                let keys = self.keys(&mut receiver, args[0], false, expr)?;
+                let reverse = self.expr_or(args[1], Value::Bool(false), expr)?;
+                self.option_first(keys, Some(reverse))
             }
             (Some(Method::Extend | Method::Update), [items], []) if self.is_lazy(items) => {
                 return self.refuse(&format!("`{name}` with a generator here"), call, "make it a statement of its own");
@@ -208,6 +210,18 @@ impl Lowerer<'_> {
         let owner = place.as_attribute_expr().map(|field| text(&field.value));
         let is_method = |method: &ast::ExprAttribute| Some(text(&method.value)) == owner && self.is_class_method(&method.attr);
         ast::helpers::any_over_expr(key, &|part: &Expr| text(part) == text(place) || part.as_attribute_expr().is_some_and(is_method))
+    }
+
+    /// The keys and then `reverse` or `default`, which as an argument is evaluated before any key is.
+    fn option_first(&mut self, keys: ir::Expr, option: Option<ir::Expr>) -> Vec<ir::Expr> {
+        let is_fixed = |value: &ir::Expr| matches!(*value.kind, ExprKind::Const(_));
+        let Some(option) = option.clone().filter(|option| !is_fixed(option) && !is_fixed(&keys)) else {
+            return [keys].into_iter().chain(option).collect();
+        };
+        let (slot, at) = (self.temporary(), option.span);
+        let make = |kind| ir::Expr::new(kind, at);
+        let both = make(ExprKind::Tuple(vec![make(ExprKind::Bind(slot, option)), keys]));
+        vec![make(ExprKind::Item(both, make(ExprKind::Const(Value::int(1))))), make(ExprKind::Local(slot))]
     }
 
     /// The list of `key(item)` for each of `items`, which is rewritten so that it is evaluated once.
@@ -266,7 +280,8 @@ impl Lowerer<'_> {
                 let args = self.bind(call, &["/items", "*key", "*reverse"], 1)?;
                 let mut items = self.items(args[0].unwrap_or(expr))?;
                 let keys = self.keys(&mut items, args[1], true, expr)?;
-                (Builtin::Sorted, vec![items, keys, self.expr_or(args[2], Value::Bool(false), expr)?])
+                let reverse = self.expr_or(args[2], Value::Bool(false), expr)?;
+                (Builtin::Sorted, [vec![items], self.option_first(keys, Some(reverse))].concat())
             }
             ("all" | "any", [items]) if is_plain => {
                 let collect = if path == "all" { Collect::All } else { Collect::Any };
@@ -373,6 +388,7 @@ impl Lowerer<'_> {
             (self.items(args[0].unwrap_or(expr))?, args[1], args[2])
         };
         let keys = self.keys(&mut items, key, true, expr)?;
-        Ok([vec![items, keys], self.exprs(default)?].concat())
+        let default = self.exprs(default)?.pop();
+        Ok([vec![items], self.option_first(keys, default)].concat())
     }
 }
