@@ -8,6 +8,7 @@ mod expr;
 pub mod language;
 mod model;
 mod number;
+pub mod rows;
 mod smtlib;
 pub mod solve;
 mod typing;

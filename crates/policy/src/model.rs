@@ -129,16 +129,6 @@ impl Policy {
         self.variables.values().cloned().collect()
     }
 
-    pub fn rule_names(&self) -> impl Iterator<Item = &str> {
-        self.rules.iter().map(|rule| rule.name.as_str())
-    }
-
-    /// For each rule, the places of the variables that it mentions.
-    pub fn mentions(&self) -> Vec<Vec<usize>> {
-        let places = |rule: &Rule| rule.expr.variables().iter().map(|name| self.place(name)).collect();
-        self.rules.iter().map(places).collect()
-    }
-
     pub(crate) fn place(&self, variable: &str) -> usize {
         self.variables.get_index_of(variable).expect("a checked rule mentions only declared variables")
     }

@@ -7,6 +7,8 @@ use serde_json::Value;
 
 /// Bounds the digits and the exponent, so that `1e999999999` cannot exhaust memory.
 const DIGIT_LIMIT: usize = 1000;
+/// A decimal of at most this many digits is the shortest form of the double nearest to it.
+pub const SAFE_DIGITS: usize = 15;
 
 pub fn ten_to(power: usize) -> UBig {
     UBig::from(10u8).pow(power)

@@ -1,10 +1,14 @@
 //! Policies on the caller's thread.
 
-use crate::convert::to_js;
+use crate::convert::{from_js, to_js};
+use crate::engine::JobRunner;
+use crate::llm::JsModel;
 use policy::Policy;
 use policy::check::Checker;
+use policy::rows::Batch;
 use wasm_bindgen::prelude::*;
-use workflows::compliance::diagnostic;
+use workflows::compliance::{self, diagnostic};
+use workflows::diagnostic::Diagnostic;
 
 /// Throws a `Diagnostic`, which the host wraps in an error.
 fn refuse(error: policy::Error, text: &str) -> JsValue {
@@ -14,6 +18,15 @@ fn refuse(error: policy::Error, text: &str) -> JsValue {
 #[wasm_bindgen(js_name = formatPolicy)]
 pub fn format_policy(text: &str) -> Result<String, JsValue> {
     policy::language::format(text).map_err(|error| refuse(error, text))
+}
+
+#[wasm_bindgen(js_name = renderPolicyError)]
+pub fn render_policy_error(
+    #[wasm_bindgen(unchecked_param_type = "Diagnostic")] diagnostic: JsValue,
+    file: &str,
+    colour: bool,
+) -> Result<String, JsError> {
+    Ok(from_js::<Diagnostic>(diagnostic)?.render(file, colour))
 }
 
 #[wasm_bindgen]
@@ -46,7 +59,7 @@ impl PolicyCore {
 
     #[wasm_bindgen(unchecked_return_type = "number[][]")]
     pub fn mentions(&self) -> Result<JsValue, JsError> {
-        to_js(&self.policy.mentions())
+        to_js(&self.checker.mentions)
     }
 
     #[wasm_bindgen(unchecked_return_type = "WebAssembly.Memory")]
@@ -75,4 +88,48 @@ impl PolicyCore {
     pub fn gaps(&self) -> Result<JsValue, JsError> {
         to_js(&self.checker.gaps())
     }
+}
+
+/// A file of facts, checked as it arrives.
+#[wasm_bindgen]
+pub struct FactsBatch(Batch);
+
+#[wasm_bindgen]
+impl FactsBatch {
+    #[wasm_bindgen(constructor)]
+    pub fn new(
+        policy: &PolicyCore,
+        #[wasm_bindgen(unchecked_param_type = "BatchOptions")] options: JsValue,
+    ) -> Result<FactsBatch, JsError> {
+        Ok(FactsBatch(Batch::new(&policy.policy, from_js(options)?)))
+    }
+
+    /// What to print for the rows that `text` completes.
+    pub fn feed(&mut self, text: &str) -> Result<String, JsError> {
+        self.0.feed(text).map_err(|message| JsError::new(&message))
+    }
+
+    pub fn finish(&mut self) -> Result<String, JsError> {
+        self.0.finish().map_err(|message| JsError::new(&message))
+    }
+
+    #[wasm_bindgen(js_name = exitCode)]
+    pub fn exit_code(&self) -> u8 {
+        self.0.exit_code()
+    }
+}
+
+/// From JSON to the JSON of a `FormaliseOutcome`.
+#[wasm_bindgen]
+pub async fn formalise(request: String, first: JsModel, second: JsModel, runner: JobRunner) -> Result<String, JsValue> {
+    let request = serde_json::from_str(&request).map_err(JsError::from)?;
+    let outcome = compliance::formalise(request, [&first, &second], &runner).await;
+    Ok(serde_json::to_string(&outcome.map_err(|error| refuse(error, ""))?).map_err(JsError::from)?)
+}
+
+/// From JSON to the JSON of a `GuardOutcome`.
+#[wasm_bindgen]
+pub async fn guard(request: String, model: JsModel) -> Result<String, JsValue> {
+    let outcome = compliance::guard(serde_json::from_str(&request).map_err(JsError::from)?, &model).await;
+    Ok(serde_json::to_string(&outcome.map_err(|error| refuse(error, ""))?).map_err(JsError::from)?)
 }

@@ -16,11 +16,15 @@ export class UndecidedError extends Error {
   override readonly name = "UndecidedError";
 }
 
-/** Runs a call of the core that throws a bare diagnostic. */
+/** The core throws a bare diagnostic when it refuses a policy. */
+export function rethrow(thrown: unknown): never {
+  throw thrown instanceof Error ? thrown : new PolicyError(thrown as Diagnostic);
+}
+
 export function refusing<Result>(call: () => Result): Result {
   try {
     return call();
   } catch (thrown) {
-    throw thrown instanceof Error ? thrown : new PolicyError(thrown as Diagnostic);
+    return rethrow(thrown);
   }
 }

@@ -1,4 +1,5 @@
 export type {
+  ComplianceReport,
   ComplianceStatus,
   FactChange,
   InvalidFact,
@@ -19,5 +20,7 @@ export * from "./builders.js";
 export { ComplianceEngine, type Query, type Statements, type SuggestOptions } from "./engine.js";
 export { PolicyError, UndecidedError } from "./errors.js";
 export { Expression, type Operand } from "./expression.js";
+export * from "./formalise.js";
+export * from "./guard.js";
 export { CompliancePolicy, Constraint, type PolicyOptions } from "./policy.js";
-export type { ComplianceVerdict, Facts, FactValue, VerdictJson, Violation } from "./verdict.js";
+export type { ComplianceVerdict, Facts, FactValue, Violation } from "./verdict.js";

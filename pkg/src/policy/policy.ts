@@ -32,12 +32,17 @@ export function coreOf(policy: CompliancePolicy): PolicyCore {
   return found;
 }
 
-function serialise(constraints: readonly Constraint[], options: PolicyOptions): string {
+export function declared(options: PolicyOptions): Set<PolicyVariable> {
   const variables = new Set<PolicyVariable>();
   for (const extra of options.variables ?? []) {
     if (extra instanceof Expression) flatten(extra, variables);
     else variables.add(extra);
   }
+  return variables;
+}
+
+function serialise(constraints: readonly Constraint[], options: PolicyOptions): string {
+  const variables = declared(options);
   const rules = constraints.map(({ name, description, expression }) => ({
     name,
     description,

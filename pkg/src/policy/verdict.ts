@@ -1,21 +1,14 @@
 import { toJson } from "../engine/pool.js";
-import type { ComplianceStatus, FactGaps, InvalidFact } from "../generated/core.js";
+import type { ComplianceReport, ComplianceStatus, FactGaps, InvalidFact } from "../generated/core.js";
 
 export type FactValue = boolean | number | bigint | string;
 /** Any object. Only the policy's variables are read from it. */
 export type Facts = object;
 
-export interface Violation<Value = FactValue> {
+export interface Violation {
   name: string;
   /** The facts that the rule mentions, by the names of their variables. */
-  counterexample: Record<string, Value>;
-}
-
-export interface VerdictJson extends FactGaps {
-  status: ComplianceStatus;
-  compliant: boolean;
-  violations: Violation<boolean | number | string>[];
-  constraintsChecked: number;
+  counterexample: Record<string, FactValue>;
 }
 
 export class ComplianceVerdict {
@@ -42,7 +35,7 @@ export class ComplianceVerdict {
   }
 
   /** Safe to show a tenant: names of rules, and valid values of the policy's variables. A bigint becomes a string. */
-  toJSON(): VerdictJson {
+  toJSON(): ComplianceReport {
     return JSON.parse(toJson({ ...this }));
   }
 }

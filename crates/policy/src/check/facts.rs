@@ -2,15 +2,13 @@
 
 use super::InvalidFact;
 use crate::model::{Policy, PolicyVariable, VariableType};
-use crate::number;
+use crate::number::{self, SAFE_DIGITS};
 use dashu_int::UBig;
 use dashu_ratio::RBig;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 use std::cell::Cell;
 
-/// A decimal of at most this many digits is the shortest form of the double nearest to it.
-const SAFE_DIGITS: usize = 15;
 /// Millionths: the unit of the integer arithmetic that settles ties.
 pub const SCALE: f64 = 1e6;
 

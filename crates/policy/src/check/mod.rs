@@ -3,10 +3,12 @@
 mod compile;
 mod evaluate;
 mod facts;
+mod report;
 
 pub use facts::{Facts, Given};
+pub use report::{ComplianceReport, Scenario, find};
 
-use crate::model::Policy;
+use crate::model::{Policy, Rule};
 use compile::Test;
 pub(crate) use evaluate::Truth;
 use serde::Serialize;
@@ -44,6 +46,8 @@ pub struct Checker {
     pub facts: Facts,
     tests: Vec<Test>,
     names: Vec<String>,
+    /// For each rule, the places of the variables that it mentions.
+    pub mentions: Vec<Vec<usize>>,
     /// Starts with the places of the rules that the last check found violated. The host reads it in place.
     pub violated: Box<[Cell<u32>]>,
 }
@@ -57,10 +61,12 @@ pub struct Outcome {
 
 impl Checker {
     pub fn new(policy: &Policy) -> Checker {
+        let places = |rule: &Rule| rule.expr.variables().iter().map(|name| policy.place(name)).collect();
         Checker {
+            mentions: policy.rules.iter().map(places).collect(),
             facts: Facts::new(policy),
             tests: policy.rules.iter().map(|rule| compile::test(policy, &rule.expr)).collect(),
-            names: policy.rule_names().map(str::to_owned).collect(),
+            names: policy.rules.iter().map(|rule| rule.name.clone()).collect(),
             violated: vec![Cell::new(0); policy.rules.len()].into(),
         }
     }

@@ -11,15 +11,9 @@ pub use compare::{PolicyComparison, PolicyDifference, PolicyRelation, Side, comp
 pub use query::{QueryAnswer, query};
 pub use suggest::{PolicySuggestion, suggest};
 
+use crate::check::Scenario;
 use crate::error::Error;
-use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
 use smt::{Solver, SolverError};
-use tsify::Tsify;
-
-/// Facts by the names of their variables. A number that a double cannot hold is a string.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, Tsify)]
-pub struct Scenario(#[tsify(type = "Record<string, boolean | number | string>")] pub IndexMap<String, serde_json::Value>);
 
 #[derive(Clone, Copy)]
 pub struct Context<'a> {

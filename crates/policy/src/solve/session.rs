@@ -133,8 +133,7 @@ impl<'a> Session<'a> {
 
     /// The facts in the checker.
     pub fn scenario(&self) -> Scenario {
-        let fact = |(place, name): (usize, &String)| (name.clone(), self.checker.facts.json(place));
-        Scenario(self.policy.variables.keys().enumerate().map(fact).filter(|(_, value)| !value.is_null()).collect())
+        self.checker.scenario(0..self.policy.variables.len())
     }
 
     pub fn names(&self, rules: &[usize]) -> Vec<String> {

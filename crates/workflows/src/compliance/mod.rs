@@ -1,5 +1,11 @@
 //! Policies with the solver and with an LLM.
 
+mod formalise;
+mod guard;
+
+pub use formalise::formalise;
+pub use guard::guard;
+
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::host::Host;
 use crate::jobs::{JobError, serve};
