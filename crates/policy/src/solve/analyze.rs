@@ -47,10 +47,7 @@ pub struct PolicyAnalysis {
 }
 
 pub fn is_consistent(policy: &Policy, context: Context) -> Solved<bool> {
-    let session = Session::open(policy, context)?;
-    // Asserted, the rules are simplified before the search; assumed, they are not.
-    session.tell(&(0..policy.rules.len()).map(|rule| format!("(assert r{rule})")).collect::<String>())?;
-    session.is_possible(&[])
+    Session::asserting(policy, context)?.is_possible(&[])
 }
 
 pub fn consistency(policy: &Policy, context: Context) -> Solved<PolicyConsistency> {

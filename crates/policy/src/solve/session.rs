@@ -38,10 +38,19 @@ pub struct Conflict {
 impl<'a> Session<'a> {
     /// Variable `n` is `vn` to the solver, and the truth of rule `n` is `rn`.
     pub fn open(policy: &'a Policy, context: Context<'a>) -> Solved<Session<'a>> {
+        Session::load(policy, context, &|rule, body| format!("(declare-const r{rule} Bool)(assert (= r{rule} {body}))"))
+    }
+
+    /// With every rule in force and no switches, which is less work for the solver.
+    pub fn asserting(policy: &'a Policy, context: Context<'a>) -> Solved<Session<'a>> {
+        Session::load(policy, context, &|_, body| format!("(assert {body})"))
+    }
+
+    fn load(policy: &'a Policy, context: Context<'a>, state: &dyn Fn(usize, String) -> String) -> Solved<Session<'a>> {
         let printer = Printer::numbered(policy);
         let mut text = printer.declarations();
         for (place, rule) in policy.rules.iter().enumerate() {
-            text += &format!("(declare-const r{place} Bool)(assert (= r{place} {}))\n", printer.condition(&rule.expr));
+            text += &state(place, printer.condition(&rule.expr));
         }
         context.solver.ask("(push)")?;
         let session = Session { context, policy, checker: Checker::new(policy) };
