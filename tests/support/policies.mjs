@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { ComplianceEngine, CompliancePolicy } from "proviso";
 
 export const examplePath = (name) => fileURLToPath(new URL(`../../examples/policies/${name}`, import.meta.url));
 export const example = (name) => readFileSync(examplePath(name), "utf8");
@@ -33,3 +34,8 @@ export function sizedPolicy(count) {
   }
   return { text: lines.join("\n"), facts };
 }
+
+/** Limits that a busy machine cannot reach. */
+export const PATIENT = { timeoutMs: 120_000 };
+
+export const engineOf = (text) => new ComplianceEngine(CompliancePolicy.parse(text));

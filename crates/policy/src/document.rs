@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::expr::{Expr, Node, PolicyOperator};
-use crate::model::{Policy, PolicyVariable, Rule, VERSION, check_rule_count, check_version};
+use crate::model::{Policy, PolicyVariable, Rule, VERSION, check_rule_count};
 use crate::{language, number};
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
@@ -83,7 +83,6 @@ impl TryFrom<PolicyDocument> for Policy {
         if let Some(format) = document.format.filter(|format| format != FORMAT) {
             return Err(Error::syntax(format!("the format is {format:?}, and a policy's is {FORMAT:?}")));
         }
-        check_version(&document.version.unwrap_or(VERSION).to_string())?;
         check_rule_count(document.rules.len())?;
         let mut policy = Policy::default();
         policy.name = document.name;

@@ -114,15 +114,17 @@ impl Policy {
         if !is_json(&text) {
             return language::read(&text, shared);
         }
-        let json = serde_json::from_str(&text).map_err(|error| {
+        let json: serde_json::Value = serde_json::from_str(&text).map_err(|error| {
             let line: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
             let start = text.floor_char_boundary(line + error.column().saturating_sub(1));
             Error::syntax(format!("this is not JSON: {error}")).at(&Some(start..start))
         })?;
-        match bedrock::definition(&json) {
-            Some(definition) => bedrock::read(definition),
-            None => PolicyDocument::deserialize(&json).map_err(|error| Error::syntax(error.to_string()))?.try_into(),
+        if let Some(definition) = bedrock::definition(&json) {
+            return bedrock::read(definition);
         }
+        // First, since a later version may have fields that this one does not know.
+        json.get("version").map_or(Ok(()), |version| check_version(&version.to_string()))?;
+        PolicyDocument::deserialize(&json).map_err(|error| Error::syntax(error.to_string()))?.try_into()
     }
 
     pub fn variables(&self) -> Vec<PolicyVariable> {

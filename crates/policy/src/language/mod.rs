@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::expr::Expr;
 use crate::model::{Policy, PolicyVariable, VERSION, check_rule_count, is_json, without_wrapping};
 use parser::{Item, Parser};
+use std::ops::Range;
 
 pub(crate) fn expression(text: &str) -> Result<Expr> {
     Parser::new(text)?.lone_expression()
@@ -44,16 +45,24 @@ pub fn format(text: &str) -> Result<String> {
     }
     let mut parser = Parser::new(&text)?;
     let items = parser.items()?;
-    let mut pieces: Vec<_> = items.iter().map(|(item, span)| (span.clone(), printer::item(item), false)).collect();
-    pieces.extend(parser.comments.iter().map(|span| (span.clone(), text[span.clone()].trim_end().to_owned(), true)));
-    // By their ends, so that a comment inside a rule moves above it.
-    pieces.sort_by_key(|(span, ..)| span.end);
+    let mut comments = parser.comments.into_iter().peekable();
+    let comment = |span: &Range<usize>| text[span.clone()].trim_end().to_owned();
+    let mut pieces = Vec::new();
+    for (item, span) in items {
+        while let Some(before) = comments.next_if(|next| next.start < span.start) {
+            pieces.push((before.clone(), comment(&before), true));
+        }
+        // A comment inside a rule moves above it.
+        let inside = std::iter::from_fn(|| comments.next_if(|next| next.start < span.end));
+        let piece = inside.map(|inner| comment(&inner) + "\n").collect::<String>() + &printer::item(&item);
+        pieces.push((span, piece, false));
+    }
+    pieces.extend(comments.map(|after| (after.clone(), comment(&after), true)));
     let (mut out, mut done) = (String::new(), 0);
     for (span, piece, is_comment) in pieces {
-        let gap = text.get(done..span.start).unwrap_or("\n");
-        out += match gap.matches('\n').count() {
+        out += match text[done..span.start].matches('\n').count() {
             _ if out.is_empty() => "",
-            0 if is_comment && gap.trim().is_empty() => "  ",
+            0 if is_comment => "  ",
             0 | 1 => "\n",
             _ => "\n\n",
         };
