@@ -49,11 +49,12 @@ impl<'a> Prover<'a> {
     /// Whether `formula` cannot be true. `inspect` sees each model, and says whether it settles the matter.
     pub fn refutes(&self, formula: Term, inspect: &mut dyn FnMut(&mut Model) -> bool) -> Result<bool, SolverError> {
         let mut last: Option<(Effort, [bool; 3])> = None;
-        for effort in self.budget.efforts {
+        // Once the solver has given up, only a larger allowance is worth a try.
+ let mut spent = 0;
+ for effort in self.budget.efforts {
             // After a model, more of the same is no use: only what the last query left out can help.
             let could_help = |(last, [is_partial, has_floats, has_products]): (Effort, [bool; 3])| is_partial && effort.depth > last.depth || has_floats && effort.floats != last.floats || has_products && !effort.is_linear;
- if formula.is_false()
-                || last.is_some_and(|last| !could_help(last))
+ if formula.is_false() || effort.rlimit <= spent || last.is_some_and(|last| !could_help(last))
                 || effort.floats == Floats::Exact && !formula.has_floats()
             {
                 continue;
@@ -69,7 +70,7 @@ impl<'a> Prover<'a> {
                     }
                     last = Some((*effort, [model.is_partial(), model.has_floats(), model.has_products()]));
                 }
-                Answer::Unknown => last = None,
+                Answer::Unknown => (last, spent) = (None, effort.rlimit),
             }
         }
         Ok(formula.is_false())

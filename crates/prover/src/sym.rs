@@ -57,7 +57,7 @@ pub(crate) struct Table {
 }
 
 /// No container is longer than this.
-pub(crate) const LENGTH: Range = Range::new(0.0, 9_223_372_036_854_775_808.0);
+pub(crate) const LENGTH: Range = Range::new(0.0, 9e18);
 pub(crate) const CODE_POINT: Range = Range::new(0.0, 1_114_111.0);
 
 impl Seq {

@@ -10,8 +10,8 @@ use dashu_int::IBig;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-/// Instances for one round of depth. More would cost the solver more than they give.
-const INSTANCES_PER_ROUND: usize = 1500;
+/// Instances in each round, for each level of depth. More would cost the solver more than they give.
+const INSTANCES_PER_ROUND: usize = 160;
 const PAIR_LIMIT: usize = 120;
 
 /// An argument of the form `scale * variable + offset`.
@@ -33,7 +33,9 @@ pub(crate) struct Ground {
     pub facts: IndexSet<Term, FxBuildHasher>,
     /// Whether some quantifier or axiom was met, so that going deeper could help.
     pub is_partial: bool,
-    seen: FxHashSet<(Term, bool)>,
+    /// What the formula asserts outright.
+ given: Vec<Term>,
+ seen: FxHashSet<(Term, bool)>,
     universals: Vec<Universal>,
     arguments: FxHashMap<Slot, IndexSet<Term, FxBuildHasher>>,
     witnesses: Vec<Term>,
@@ -47,7 +49,7 @@ pub(crate) struct Ground {
 
 impl Ground {
     pub fn new(formula: Term, depth: u32) -> Ground {
-        let mut ground = Ground::default();
+        let mut ground = Ground { given: formula.conjuncts(), ..Ground::default() };
         ground.add(formula);
         for round in 0..=depth {
             for application in std::mem::take(&mut ground.waiting) {
@@ -62,7 +64,7 @@ impl Ground {
                 if round + 1 < depth {
                     ground.pair_folds();
                 }
-                ground.instantiate();
+                ground.instantiate(INSTANCES_PER_ROUND * depth.max(2) as usize);
             }
         }
         ground
@@ -85,7 +87,9 @@ impl Ground {
             Op::And => node.args.iter().for_each(|arg| self.visit(*arg, wanted)),
             Op::Lemma => {
                 self.visit(node.args[0], wanted);
-                self.add(node.args[1]);
+                // What follows from a value's truth is of no use where only its falsity helps.
+ let is_consequence = node.args[1].negated().is_some_and(|inner| node.sort == Sort::Bool && node.args[0].follows_from(&inner.conjuncts()));
+ if wanted || !is_consequence { self.add(node.args[1]); }
             }
             Op::Ite => {
                 self.visit(node.args[0], true);
@@ -177,8 +181,7 @@ impl Ground {
         values
     }
 
-    fn instantiate(&mut self) {
-        let mut budget = INSTANCES_PER_ROUND;
+    fn instantiate(&mut self, mut budget: usize) {
         let mut next = 0;
         let known = std::mem::take(&mut self.arguments);
         let witnesses = self.witnesses.len();
@@ -196,7 +199,7 @@ impl Ground {
                 for (term, value) in batch.iter().filter_map(|(term, values)| Some((*term, *values.get(rank)?))) {
                     if budget > 0 && self.instances.insert((term, value)) {
                         let in_range = term.covers(value);
-                        if !in_range.is_false() {
+                        if !in_range.is_false() && !in_range.conjuncts().into_iter().any(|part| (!part).follows_from(&self.given)) {
                             budget -= 1;
                             self.add((term & in_range).implies(term.instance(value)));
                         }

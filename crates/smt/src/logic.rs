@@ -2,6 +2,7 @@
 
 use crate::range::Range;
 use crate::term::{Op, Sort, Term};
+use dashu_ratio::RBig;
 use std::ops::{BitAnd, BitOr, Not};
 
 /// A conjunction this long is nested whole, not copied, so that a growing one costs linear space.
@@ -75,6 +76,19 @@ pub(crate) fn few(low: Term, high: Term) -> Option<i64> {
 
 pub fn exists(low: Term, high: Term, body: impl FnOnce(Term) -> Term) -> Term {
     !forall(low, high, |k| !body(k))
+}
+
+/// A lower bound of an integer, from those that `facts` give to its parts.
+fn least(term: Term, facts: &[Term], depth: u32) -> Option<RBig> {
+  let node = term.node();
+  let stated = facts.iter().filter_map(|fact| fact.negated().map(Term::node)).filter(|atom| atom.op == Op::Le && atom.args[0] == term).filter_map(|atom| Some(atom.args[1].as_number()? + RBig::ONE));
+  let by_parts = match node.op {
+    _ if depth == 0 => None,
+    Op::Add => node.args.iter().try_fold(RBig::ZERO, |total, part| Some(total + least(*part, facts, depth)?)),
+    Op::Quotient => least(node.args[0], facts, depth - 1).zip(node.args[1].as_number()).map(|(top, bottom)| (top / bottom).floor().into()),
+    _ => None,
+  };
+  stated.chain(by_parts).chain(RBig::try_from(term.range().low).ok()).max()
 }
 
 impl Not for Term {
@@ -181,6 +195,7 @@ impl Term {
    };
    self.conjuncts().into_iter().all(|part| facts.contains(&part) || bound(part).is_some_and(|(left, is_upper, limit)| {
      facts.iter().filter_map(|fact| bound(*fact)).any(|own| (own.0, own.1) == (left, is_upper) && (own.2 < limit) == is_upper)
+   || !is_upper && left.sort() == Sort::Int && limit.is_some_and(|limit| least(left, facts, 2).is_some_and(|least| least > limit))
    }))
  }
 

@@ -95,8 +95,8 @@ fn prefix(elements: &Lambda, count: Term) -> Term {
             if elements.range().is_within(0.0, 1.0) { step & own(count).at_most(count.larger(0)) } else { step }
         },
     );
-    // Under a quantifier these would be told once for each instance, at more cost than gain.
-    if count.node().has_placeholder { return total; }
+    // Under a quantifier these would be told once for each instance, and of a function of the elements they rarely help.
+    if count.node().has_placeholder || elements.at(count).arguments().is_some_and(|args| args.iter().any(|arg| arg.arguments().is_some()) && args.len() == 1) { return total; }
     let (zero, some) = (Term::int(0), |test: fn(Term) -> Term| exists(Term::int(0), count, |k| test(elements.at(k))));
     total.with_lemma(match is_natural {
         true => {

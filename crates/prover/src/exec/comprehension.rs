@@ -121,7 +121,7 @@ impl Executor<'_> {
             }
             _ => 0.into(),
         };
-        let (k, high) = (Term::local(low.range().low >= 0.0), low + items.len.unclamped());
+        let (k, high) = (Term::local(self.state.knows(low.at_least(0))), low + items.len.unclamped());
         let Opened { value, completes, exits } =
             self.opened(&[k], |this| { this.state.learn(k.between(low, high)); this.visit(whole, levels, &items.at(k - low), 0) });
 

@@ -186,14 +186,14 @@ impl Executor<'_> {
             } else {
                 forall(0.into(), other.len - 1, in_order)
             };
-            Some(all([source.len.equals(other.len), bag(source)?.equals(bag(origin)?), is_sorted]))
+            let is_permuted = bag(source)?.equals(bag(origin)?);
+ Some((all([source.len.equals(other.len), is_permuted, is_sorted]), is_permuted.is_true() || other.sorted_from.is_some()))
         };
         match by_bags(a, b).or_else(|| by_bags(b, a)) {
-            Some(same_bags) if a.sorted_from.is_some() && b.sorted_from.is_some() => {
-                same_bags.with_lemma(same_bags.implies(equal))
-            }
-            Some(same_bags) => equal.with_lemma(equal.equals(same_bags)),
-            None => equal,
+            // Between two sorts, or a list and its own, the elements would add nothing but work.
+ Some((same_bags, true)) => same_bags,
+ Some((same_bags, false)) => same_bags.with_lemma(same_bags.implies(equal)),
+ None => equal,
         }
     }
 

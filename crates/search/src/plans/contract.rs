@@ -258,7 +258,9 @@ pub(super) fn guesses(scope: &Scope, round: Round) -> Guesses {
     let task = &scope.lowered.task;
     let (mut bases, results): (Vec<String>, _) = (Vec::new(), results(scope, round));
     for entry in task.entries.iter().filter(|_| scope.looped.is_some()) {
-        for property in entry.ensures.iter().chain(&entry.requires) {
+        // A precondition on what never changes is known throughout.
+ let is_needed = |property: &&ir::Property| scope.clause(&property.clause.text).is_none_or(|own| scope.is_live(&own));
+ for property in entry.ensures.iter().chain(entry.requires.iter().filter(is_needed)) {
             let unused = [("None".to_owned(), Vec::new())];
             for result in if property.clause.reads(Input::Result) { &results[..] } else { &unused } {
                 let whole = translate(scope, &property.clause, &task.program.functions[entry.function].params, result);
@@ -284,7 +286,7 @@ pub(super) fn guesses(scope: &Scope, round: Round) -> Guesses {
         .filter(|text| scope.term(text).is_some_and(|term| term.is_int()))
         .collect::<indexmap::IndexSet<_>>()
     {
-        let now = as_now(scope, &whole);
+        let now = as_now(scope, &whole); let now_text = now.clone();
         // What is left to do, times what is done, is the whole.
         clauses.extend(now.iter().flat_map(|now| {
             scope.counters().map(|done| format!("{} * {} == {whole}", done.text, atom(now))).collect::<Vec<_>>()
@@ -300,7 +302,7 @@ pub(super) fn guesses(scope: &Scope, round: Round) -> Guesses {
                 && terms.len() < TERM_LIMIT
                 && !terms
                     .iter()
-                    .any(|known| known.equals(&term) && known.changes == term.changes && !term.text.contains("old("))
+                    .any(|known| known.equals(&term) && known.changes == term.changes && !term.text.contains("old(") && now_text.as_ref() != Some(&term.text))
             {
                 terms.push(term);
             }

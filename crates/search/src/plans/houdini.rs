@@ -146,7 +146,7 @@ pub(super) fn thin_plain(plan: &mut Plan, guesses: Guesses, measures: &BTreeMap<
     houdini.thin_together(shallow)?;
     // What fell may only have needed what the first pass kept from the solver.
     if whole.has_quantifiers() || whole.has_floats() {
-        houdini.thin_together(if whole.has_floats() { efforts[1] } else { Effort { depth: 1, ..efforts[0] } })?;
+        houdini.thin_together(efforts[usize::from(whole.has_floats())])?;
     }
     if whole.is_nonlinear() {
         houdini.thin_together(Effort { depth: 0, ..efforts[2] })?;

@@ -55,7 +55,7 @@ impl Guesser<'_> {
         });
         let mut ends: Vec<Term> = Vec::new();
         for end in ["0".to_owned(), len.clone()].into_iter().chain(near).filter_map(|text| self.scope.term(&text)) {
-            if ends.len() < 14 && !ends.iter().any(|known| known.equals(&end)) {
+            if ends.len() < 14 && end.values.iter().zip(&list.values).any(|(end, list)| end.as_i64() <= list.size().map(|size| size as i64)) && !ends.iter().any(|known| known.equals(&end)) {
                 ends.push(end);
             }
         }

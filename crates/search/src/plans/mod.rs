@@ -91,12 +91,13 @@ pub fn propose(
         .map(|(site, function)| Scope::new(lowered, *function, *site, traces.remove(site).unwrap_or_default()))
         .collect();
     let mut last: Option<(Vec<Vec<String>>, Plan)> = None;
-    for round in [Round::Plain, Round::Wide, Round::Widest] {
+    let mut failed: Vec<String> = Vec::new();
+ for round in [Round::Plain, Round::Wide, Round::Wide, Round::Widest] {
         // A loop has to carry along what the loops before and around it keep.
         let mut carried: Vec<Guess> = hints.iter().cloned().map(Guess::from).collect();
         let mut kept: BTreeMap<Span, Vec<(Guess, ir::Clause)>> = BTreeMap::new();
         for scope in &scopes {
-            let own = scope.filter(guesses(scope, round).into_iter().chain(carried.iter().cloned()), round);
+            let own = scope.filter(guesses(scope, round).into_iter().chain(carried.iter().cloned()), round, &failed);
             carried.extend(
                 own.iter()
                     .filter(|(guess, _)| guess.family.is_none() && !guess.text.contains("entry("))
@@ -113,14 +114,22 @@ pub fn propose(
         // What an earlier round proved stays.
  let mut plan = last.map_or_else(|| base.clone(), |(_, plan)| plan);
  for (site, own) in &mut kept {
-    own.retain(|(guess, _)| !plan.sites.get(site).is_some_and(|site| site.invariants.iter().any(|known| known.text == guess.text)));
+    let mut covered = Vec::new();
+ own.retain(|(guess, _)| {
+   let is_known = plan.sites.get(site).is_some_and(|site| site.invariants.iter().any(|known| known.text == guess.text));
+   covered.extend(guess.family.clone().filter(|_| is_known));
+   !is_known && !guess.family.as_ref().is_some_and(|family| covered.contains(family))
+ });
  }
  let heavy = houdini::thin_plain(&mut plan, kept, &measures, prover)?;
  houdini::thin_heavy(&mut plan, heavy, &measures, prover)?;
  if attempt(plan.clone(), false)? {
             return Ok(());
         }
-        last = Some((texts, plan));
+        for (site, texts) in sites.keys().zip(&texts) {
+   failed.extend(texts.iter().filter(|text| !plan.sites.get(site).is_some_and(|site| site.invariants.iter().any(|known| known.text == **text))).cloned());
+ }
+ last = Some((texts, plan));
     }
     last.map_or(Ok(()), |(_, plan)| attempt(plan, true).map(drop))
 }

@@ -8,7 +8,7 @@ use python::Lowered;
 const FUEL: u64 = 20_000;
 /// More guesses of a kind than this slow every query down.
 const PLAIN_LIMIT: usize = 90;
-const QUANTIFIED_LIMIT: usize = 18;
+const QUANTIFIED_LIMIT: usize = 30;
 
 /// An expression, with its value in each recorded state.
 #[derive(Clone)]
@@ -163,7 +163,7 @@ impl<'a> Scope<'a> {
     }
 
     /// Whether `clause` is about something that changes.
- fn is_live(&self, clause: &Clause) -> bool { self.states.is_empty() || self.changing.iter().any(|slot| clause.reads(Input::Now(*slot))) }
+ pub fn is_live(&self, clause: &Clause) -> bool { self.states.is_empty() || self.changing.iter().any(|slot| clause.reads(Input::Now(*slot))) }
 
  /// `text` or, if it fails only before the first iteration or while a flag or a variable is unset, with that excepted.
     pub fn guarded(&self, text: String) -> String {
@@ -196,7 +196,7 @@ impl<'a> Scope<'a> {
     }
 
     /// The guesses that hold in every state, but for those that add nothing to the bounds or to an earlier one.
- pub fn filter(&self, guesses: impl Iterator<Item = Guess>, round: Round) -> Vec<(Guess, Clause)> {
+ pub fn filter(&self, guesses: impl Iterator<Item = Guess>, round: Round, failed: &[String]) -> Vec<(Guess, Clause)> {
   let mut machine = Machine::new(&self.lowered.task.program, FUEL);
   let mut holds = |clause: &Clause, state: &State| self.value(&mut machine, clause, state).is_some_and(|value| !matches!(value, Value::Bool(false)));
   let mut seen = rustc_hash::FxHashSet::default();
@@ -211,13 +211,18 @@ impl<'a> Scope<'a> {
     let room = &mut room[usize::from(is_heavy(&clause))];
     let signature: Vec<bool> = strays.iter().filter(|_| *room > 0).map(|stray| holds(&clause, stray)).collect();
     // Of two ways to say one thing, the second may be the one that can be proved.
-    let is_new = guess.is_fitted || signatures.iter().filter(|known| **known == signature).count() <= usize::from(round == Round::Widest);
-    if *room > 0 && (strays.len() < 8 || signature.contains(&false) && is_new) && self.refutation(&clause, |_| true).is_none() {
+    let repeats = signatures.iter().filter(|known| **known == signature).count();
+  let is_new = guess.is_fitted || repeats <= usize::from(round == Round::Widest);
+ if *room > 0 && (strays.len() < 8 || signature.contains(&false) && is_new) && self.refutation(&clause, |_| true).is_none() {
        *room -= 1;
-       signatures.push(signature);
-       kept.push((guess, clause));
-    }
-  }
+       signatures.push(signature); kept.push((guess, clause)); } }
+  // A claim about a stretch makes one about a part of it needless, unless it has failed before.
+  let first = kept.len() - signatures.len();
+  let is_strong = |index: usize| { let text = &kept[first + index].0.text; (text.starts_with("all(") || text.starts_with("not any(") || text.contains(" not in ")) && !failed.contains(text) };
+  let implies = |a: usize, b: usize| signatures[a] != signatures[b] && signatures[a].iter().zip(&signatures[b]).all(|(a, b)| !a || *b);
+  let is_needed: Vec<bool> = (0..signatures.len()).map(|own| round == Round::Widest || !(0..signatures.len()).any(|other| is_strong(other) && implies(other, own))).collect();
+  let mut is_needed = std::iter::repeat_n(true, first).chain(is_needed);
+  kept.retain(|_| is_needed.next() == Some(true));
   kept
  }
 
@@ -236,9 +241,7 @@ impl<'a> Scope<'a> {
         self.variables
             .iter()
             .filter(|index| {
-                index.is_int()
-                    && !index.is_constant()
-                    && self.variables.iter().any(|sequence| sequence.is_sequence() && fits(index, sequence))
+                index.is_int() && !index.is_constant() && !self.variables.iter().any(|list| index.values.iter().zip(&list.values).all(|(index, list)| index.as_i64() == list.size().map(|size| size as i64)) && !index.changes) && self.variables.iter().any(|sequence| sequence.is_sequence() && fits(index, sequence))
             })
             .collect()
     }
