@@ -165,17 +165,8 @@ impl Encoder<'_> {
         // Unknowns that know their bounds let comparisons and overflow checks fold away.
         let mut unknowns = Vec::new();
         args.iter().for_each(|arg| scalars(arg, &mut unknowns));
-        let narrow = |unknown: Term| {
-            let range = holds.range_of(unknown);
-            let narrowed = match unknown.sort() {
-                _ if range == unknown.range() || range.low > range.high => return None,
-                Sort::Float if range.low == range.high => Term::float(range.low),
-                Sort::Int if range.low == range.high => Term::int(range.low as i64),
-                sort => Term::var_in(sort, range),
-            };
-            Some((unknown, narrowed))
-        };
-        let pairs: Vec<(Term, Term)> = unknowns.into_iter().filter_map(narrow).collect();
+        let narrow = |unknown: Term| Some((unknown, unknown.narrowed(holds.range_of(unknown))?));
+let pairs: Vec<(Term, Term)> = unknowns.into_iter().filter_map(narrow).collect();
         (args.iter().map(|arg| arg.map(&|term| term.replace_all(&pairs))).collect(), holds.replace_all(&pairs))
     }
 

@@ -42,7 +42,7 @@ impl State {
  pub fn learn(&mut self, fact: Term) { self.known = self.known & fact; }
 
  /// Whether the path or what is known says `fact` in so many words, or says a tighter bound.
- pub fn knows(&self, fact: Term) -> bool { fact.is_true() || fact.follows_from(&[self.path.conjuncts(), self.known.conjuncts()].concat()) }
+ pub fn knows(&self, fact: Term) -> bool { fact.is_true() || fact.follows_through(&[self.path.conjuncts(), self.known.conjuncts()].concat(), 2) }
 
  pub fn cell(&mut self, id: CellId) -> &mut Cell {
         Rc::make_mut(&mut self.heap).entry(id).or_insert(Cell { value: Sym::Opaque, is_frozen: true, names: 2 })

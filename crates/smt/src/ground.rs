@@ -24,9 +24,12 @@ pub(crate) struct Pattern {
 /// A function and the position of an argument.
 type Slot = (Func, usize);
 
+/// The position that stands for an application itself.
+const RESULT: usize = usize::MAX;
+
 struct Universal {
     term: Term,
-    patterns: Vec<Pattern>, is_chained: bool, }
+    patterns: Vec<Pattern>, is_chained: bool, seams: Vec<Term>, }
 
 #[derive(Default)]
 pub(crate) struct Ground {
@@ -34,7 +37,7 @@ pub(crate) struct Ground {
     /// Whether some quantifier or axiom was met, so that going deeper could help.
     pub is_partial: bool,
     /// What the formula asserts outright.
- given: Vec<Term>,
+ given: Vec<Term>, depth: u32,
  seen: FxHashSet<(Term, bool)>,
     universals: Vec<Universal>,
     arguments: FxHashMap<Slot, IndexSet<Term, FxBuildHasher>>,
@@ -49,7 +52,7 @@ pub(crate) struct Ground {
 
 impl Ground {
     pub fn new(formula: Term, depth: u32) -> Ground {
-        let mut ground = Ground { given: formula.conjuncts(), ..Ground::default() };
+        let mut ground = Ground { given: formula.conjuncts(), depth, ..Ground::default() };
         ground.add(formula);
         for round in 0..=depth {
             for application in std::mem::take(&mut ground.waiting) {
@@ -87,9 +90,9 @@ impl Ground {
             Op::And => node.args.iter().for_each(|arg| self.visit(*arg, wanted)),
             Op::Lemma => {
                 self.visit(node.args[0], wanted);
-                // What follows from a value's truth is of no use where only its falsity helps.
+                // What follows from a value's truth is of no use where only its falsity helps, and seldom elsewhere.
  let is_consequence = node.args[1].negated().is_some_and(|inner| node.sort == Sort::Bool && node.args[0].follows_from(&inner.conjuncts()));
- if wanted || !is_consequence { self.add(node.args[1]); }
+ if !is_consequence || wanted && (self.depth >= 3 || !node.args[1].has_quantifiers()) { self.add(node.args[1]); }
             }
             Op::Ite => {
                 self.visit(node.args[0], true);
@@ -113,7 +116,7 @@ impl Ground {
                     for (position, arg) in node.args.iter().enumerate() {
                         self.arguments.entry((func, position)).or_default().insert(arg.bare());
                     }
-                    self.waiting.push(term);
+                    self.waiting.push(term); self.arguments.entry((func, RESULT)).or_default().extend((node.sort == Sort::Int).then_some(term));
                     self.folds.extend(func.content_at(&node.args).map(|content| (term, content)));
                 }
             }
@@ -136,7 +139,7 @@ impl Ground {
    }
  }
  // A step's own instances would only name ever further neighbours.
- self.universals.push(Universal { term, is_chained: rest.len() < body.conjuncts().len(), patterns: patterns(crate::logic::all(rest), local) });
+ self.universals.push(Universal { term, seams: crate::series::seams(body, local), is_chained: rest.len() < body.conjuncts().len(), patterns: patterns(crate::logic::all(rest), local) });
  }
 
  /// Two folds of one family differ only if their elements do.
@@ -177,7 +180,7 @@ impl Ground {
         }
         if (values.is_empty() || universal.patterns.is_empty()) && !universal.is_chained && !node.args[0].is_true() {
             values.extend([node.args[0], node.args[1] - 1]);
-        }
+        } values.extend(&universal.seams);
         values
     }
 
@@ -230,7 +233,13 @@ fn find_patterns(term: Term, local: Term, inner: &mut Vec<Term>, seen: &mut FxHa
         inner.push(own);
         return [low, high, body].into_iter().for_each(|part| find_patterns(part, local, inner, seen, found));
     }
-    if let Op::App(func) = node.op {
+    // `items[j] == variable` asks for the variable at each item that is read.
+ if node.op == Op::Eq && node.args[0].sort() == Sort::Int && node.args[1].as_i64() == Some(0) {
+   for other in [local - node.args[0], local + node.args[0]].into_iter().filter(|other| !other.mentions(local)) {
+      found.extend(applications(other).into_iter().map(|func| Pattern { slot: (func, RESULT), scale: IBig::ONE, offset: Term::int(0) }));
+   }
+ }
+ if let Op::App(func) = node.op {
         for (position, arg) in node.args.iter().enumerate().filter(|(_, arg)| arg.sort() == Sort::Int) {
             for (scale, offset) in linear_forms(*arg, local, 3) {
                 let slot = (func, position);
@@ -243,6 +252,12 @@ fn find_patterns(term: Term, local: Term, inner: &mut Vec<Term>, seen: &mut FxHa
         }
     }
     node.args.iter().for_each(|arg| find_patterns(*arg, local, inner, seen, found));
+}
+
+/// The functions that `term` applies, on one branch or another.
+fn applications(term: Term) -> Vec<Func> {
+  let node = term.bare().node();
+  match node.op { Op::App(func) => vec![func], Op::Ite => node.args[1..].iter().flat_map(|branch| applications(*branch)).collect(), _ => Vec::new() }
 }
 
 /// The ways to read `term` as `scale * local + offset`, looking into conditionals.

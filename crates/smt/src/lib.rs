@@ -15,6 +15,7 @@ mod reply;
 mod rounding;
 mod series;
 mod solver;
+mod split;
 mod subst;
 mod term;
 

@@ -199,6 +199,18 @@ impl Term {
    }))
  }
 
+ /// Like [`Term::follows_from`], also through chains of up to `links` bounds on placeholders, as in `j < i <= n`.
+ pub fn follows_through(self, facts: &[Term], links: u32) -> bool {
+   // What an integer bound says is not above zero.
+   let excess = |term: Term| {
+     let (node, is_upper) = term.negated().map_or((term.node(), true), |inner| (inner.node(), false));
+     (node.op == Op::Le && node.has_placeholder && node.args[0].sort() == Sort::Int).then(|| if is_upper { node.args[0] - node.args[1] } else { node.args[1] + 1 - node.args[0] })
+   };
+   let width = |term: Term| crate::arith::Poly::of(term).terms.len();
+   let through = |own: Term| facts.iter().filter_map(|fact| excess(*fact)).any(|step| width(own - step) <= width(own) && (own - step).at_most(0).follows_through(facts, links - 1));
+   self.conjuncts().into_iter().all(|part| part.follows_from(facts) || links > 0 && excess(part).is_some_and(through))
+ }
+
  /// Whether this `Forall` ranges over `value`.
     pub(crate) fn covers(self, value: Term) -> Term {
         let node = self.node();

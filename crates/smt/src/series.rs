@@ -116,6 +116,20 @@ enum Split {
     From(Term),
 }
 
+/// The values of `local` at which `term` changes its form, as it does at an item that was set or added.
+pub(crate) fn seams(mut term: Term, local: Term) -> Vec<Term> {
+  let mut seams = Vec::new();
+  for _ in 0..4 {
+    let Some((test, split)) = find_split(term, local, &mut FxHashSet::default()) else { break };
+    match split {
+      Split::At(at) | Split::Below(at) | Split::From(at) => seams.push(at),
+      Split::Always => {}
+    }
+    term = term.replace(test, Term::bool(matches!(split, Split::Always | Split::Below(_))));
+  }
+  seams
+}
+
 /// A test inside `term` that the index alone decides.
 fn find_split(term: Term, local: Term, seen: &mut FxHashSet<Term>) -> Option<(Term, Split)> {
     let node = term.node();

@@ -109,19 +109,21 @@ pub fn script(formula: Term, effort: Effort, names: &[(String, Term)]) -> String
 }
 
 pub fn check(solver: &dyn Solver, formula: Term, effort: Effort) -> Result<Answer<'_>, SolverError> {
-    if formula.is_false() {
+    if formula.is_false() || effort.depth <= 1 && crate::split::refutes(formula) {
         return Ok(Answer::Unsat);
     }
     let mut query = Query::new(formula, effort);
     let body = std::mem::take(&mut query.printer.text);
-    let strategy = if effort.floats == Floats::Exact && query.has_floats {
+    // A query that is long in itself, rather than by its instances, gets an allowance to match.
+ let rlimit = effort.rlimit as usize + if query.is_partial { 0 } else { body.len().min(1 << 22) * 40 };
+ let strategy = if effort.floats == Floats::Exact && query.has_floats {
         "(check-sat-using (then simplify fpa2bv simplify bit-blast smt))"
     } else {
         "(check-sat)"
     };
     // Inside `push`, Z3 never asks for a timer thread. The limit is lifted at once, or it would refuse later commands.
     let reply =
-        solver.ask(&format!("(push)\n{body}(set-option :rlimit {}){strategy}(set-option :rlimit 0)", effort.rlimit));
+        solver.ask(&format!("(push)\n{body}(set-option :rlimit {rlimit}){strategy}(set-option :rlimit 0)"));
     if reply.as_ref().is_err_and(|error| *error == SolverError::NotLoaded) {
         return Err(SolverError::NotLoaded);
     }

@@ -1,12 +1,14 @@
 //! The term arena. Equal terms share one handle, so equality and hashing are on a number.
 
 use crate::func::{Func, Funcs};
-use crate::range::Range;
+use crate::range::{EXACT, Range};
 use dashu_int::IBig;
 use dashu_ratio::RBig;
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
+
+const SUM_LIMIT: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Sort {
@@ -181,7 +183,24 @@ impl Term {
         Term::var(sort).known_in(range)
     }
 
-    /// An integer placeholder. What is built from a `natural` one means nothing at negative values.
+    /// What stands for this unknown where it lies in the smaller `range`.
+ pub fn narrowed(self, range: Range) -> Option<Term> {
+   let is_point = range.low == range.high && !range.nan;
+   match self.sort() {
+      _ if range == self.range() || range.low > range.high => None,
+      Sort::Float if is_point => Some(Term::float(range.low)),
+      Sort::Int if is_point && range.low.abs() < EXACT => Some(Term::int(range.low as i64)),
+      sort => Some(Term::var_in(sort, range)),
+   }
+ }
+
+ /// The same value as one piece, so that a sum built on it does not copy its terms.
+ pub fn sealed_if_long(self) -> Term {
+   let node = self.node();
+   if node.op == Op::Add && node.args.len() > SUM_LIMIT { Term::make(Op::Lemma, &[self, Term::bool(true)], node.sort) } else { self }
+ }
+
+ /// An integer placeholder. What is built from a `natural` one means nothing at negative values.
     pub fn local(natural: bool) -> Term {
         let local = Term::make(Op::Local(fresh_name()), &[], Sort::Int);
         if natural { local.known_in(Range::NATURAL) } else { local }

@@ -28,9 +28,11 @@ fn results(scope: &Scope, round: Round) -> Vec<(String, Vec<String>)> {
             Vec::new()
         }
     };
-    let mut results: Vec<_> = returned
+    // A list that is put together at the end says too little about its parts.
+ let is_joined = |value: &Expr| matches!(*value.kind, ExprKind::Binary(..)) && scope.term(at(scope.source(), value.span)).is_some_and(|term| term.is_sequence());
+ let mut results: Vec<_> = returned
         .into_iter()
-        .filter(|value| value.span.start >= end)
+        .filter(|value| value.span.start >= end && !is_joined(value))
         .map(|value| (atom(at(scope.source(), value.span)), parts(value)))
         .collect();
     for variable in
@@ -298,8 +300,7 @@ pub(super) fn guesses(scope: &Scope, round: Round) -> Guesses {
                 || !text.contains(" + 1") && !text.contains(" - 1") && !text.contains(":]")
         });
         for term in [whole.clone()].into_iter().chain(now).chain(partial).filter_map(|text| scope.term(&text)) {
-            if term.is_int()
-                && terms.len() < TERM_LIMIT
+            if term.is_int() && !(term.text.contains("len(") && term.text.contains(':')) && terms.len() < TERM_LIMIT
                 && !terms
                     .iter()
                     .any(|known| known.equals(&term) && known.changes == term.changes && !term.text.contains("old(") && now_text.as_ref() != Some(&term.text))

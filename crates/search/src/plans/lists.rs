@@ -86,7 +86,10 @@ impl Guesser<'_> {
                 format!("all({name}[_j] == {}[_j] for _j in range({low}, {high}))", start.text)
             });
         }
-        if round == Round::Plain || !list.values.iter().flat_map(Value::parts).all(|item| item.is_number()) {
+        if list.changes && self.scope.lowered.task.entries.iter().flat_map(|entry| &entry.ensures).any(|own| own.clause.text.contains("sorted(")) {
+   self.guesses.extend(start.iter().map(|start| format!("sorted({name}) == sorted({})", start.text)));
+ }
+ if round == Round::Plain || !list.values.iter().flat_map(Value::parts).all(|item| item.is_number()) {
             return;
         }
         for pivot in self.pivots(list) {

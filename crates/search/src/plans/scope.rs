@@ -97,7 +97,12 @@ impl<'a> Scope<'a> {
                 _ => {}
             }
         }
-        scope.variables = names.iter().filter_map(|name| scope.term(name)).collect();
+        // A state that breaks the precondition would make what merely follows from it look like news.
+ let required = lowered.task.entries.iter().flat_map(|entry| &entry.requires).filter_map(|own| scope.clause(&own.clause.text));
+ let required: Vec<Clause> = required.filter(|own| !scope.is_live(own) && scope.refutation(own, |_| true).is_none()).collect();
+ let mut machine = Machine::new(&lowered.task.program, FUEL);
+ scope.strays = scope.strays.iter().filter(|stray| required.iter().all(|own| !matches!(scope.value(&mut machine, own, stray), Some(Value::Bool(false))))).cloned().collect();
+ scope.variables = names.iter().filter_map(|name| scope.term(name)).collect();
         scope
     }
 
