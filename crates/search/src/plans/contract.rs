@@ -253,7 +253,9 @@ fn quantities(scope: &Scope, text: &str) -> Vec<String> {
                 .filter(|side| !matches!(*side.kind, ExprKind::Local(_) | ExprKind::Const(_))),
         );
     }
-    parts.into_iter().map(|part| at(text, part.span).to_owned()).collect()
+    // A sum of variables and lengths is fitted anyway.
+ let is_linear = |part: &Expr| Node::Expr(part).collect(|node| matches!(node, Node::Expr(own) if is_quantity(&own) || matches!(*own.kind, ExprKind::Item(..) | ExprKind::If(..) | ExprKind::Binary(ir::BinOp::Mul | ir::BinOp::FloorDiv | ir::BinOp::Mod, ..))).then_some(())).is_empty();
+ parts.into_iter().filter(|part| !is_linear(part)).map(|part| at(text, part.span).to_owned()).collect()
 }
 
 pub(super) fn guesses(scope: &Scope, round: Round) -> Guesses {

@@ -92,7 +92,7 @@ impl Guesser<'_> {
  if round == Round::Plain || !list.values.iter().flat_map(Value::parts).all(|item| item.is_number()) {
             return;
         }
-        for pivot in self.pivots(list) {
+        for pivot in self.pivots(list).into_iter().filter(|pivot| list.changes || self.scope.source().contains(pivot.as_str())) {
             for symbols in [["<", "<="], [">", ">="]] {
                 let before = self.guesses.len();
                 for symbol in symbols {
@@ -118,7 +118,7 @@ impl Guesser<'_> {
                     end.text
                 )
             };
-            self.guesses.extend(ends[2..].iter().map(split));
+            self.guesses.extend(ends.iter().skip(2).filter(|end| start.is_some() && !end.is_constant()).map(split));
         }
         self.moving_hole(list);
   // What is merged so far comes before what is left of each source.

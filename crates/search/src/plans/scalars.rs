@@ -204,24 +204,12 @@ fn order(scope: &Scope, a: &Term, b: &Term, guesses: &mut Vec<Guess>) {
 }
 
 fn remainders(scope: &Scope, term: &Term, guesses: &mut Vec<Guess>) {
-    let steps = scope.looped.iter().flat_map(|looped| {
-        Node::Loop(looped).collect(|node| {
-            if let Node::Expr(expr) = node
-                && let ExprKind::Const(value) = &*expr.kind
-            {
-                value.as_i64()
-            } else {
-                None
-            }
-        })
-    });
-    let Some(entry) = scope.at_entry(term).filter(|_| scope.position.as_ref() != Some(&term.text)) else { return };
-    for step in steps.map(i64::abs).chain([2]).filter(|step| *step > 1) {
-        let expected = entry
-            .text
-            .parse::<i64>()
-            .map_or(format!("{} % {step}", entry.text), |start| start.rem_euclid(step).to_string());
-        guesses.push(format!("{} % {step} == {expected}", term.text).into());
+    let steps = crate::inputs::numbers(&scope.lowered.task).into_iter().filter_map(|number| number.as_i64()).take(8);
+let Some(entry) = scope.at_entry(term).filter(|_| scope.position.as_ref() != Some(&term.text)) else { return };
+    for step in steps.map(i64::saturating_abs).chain([2]).filter(|step| *step > 1) {
+        let start = if scope.looped.is_none() { term.values[0].as_i64() } else { entry.text.parse::<i64>().ok() };
+ let expected = start.map_or(format!("{} % {step}", entry.text), |start| start.rem_euclid(step).to_string());
+ guesses.push(format!("{} % {step} == {expected}", term.text).into());
     }
 }
 

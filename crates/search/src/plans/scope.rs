@@ -62,6 +62,13 @@ pub(super) fn is_heavy(clause: &Clause) -> bool {
         || clause.text.contains(" in ") && !clause.text.contains(" in (")
 }
 
+/// What a quantified guess says of each element, without its subscripts.
+fn skeleton(text: &str) -> String {
+  let mut depth = 0;
+  let is_outside = |c: &char| { depth += i32::from(*c == '[') - i32::from(*c == ']'); depth == 0 && !"]() ".contains(*c) };
+  text.split(" for ").next().unwrap_or(text).chars().filter(is_outside).collect()
+}
+
 impl<'a> Scope<'a> {
     pub fn new(lowered: &'a Lowered, function: FunctionId, site: Span, states: Vec<State>) -> Scope<'a> {
         let declared = &lowered.task.program.functions[function];
@@ -216,7 +223,8 @@ impl<'a> Scope<'a> {
     let room = &mut room[usize::from(is_heavy(&clause))];
     let signature: Vec<bool> = strays.iter().filter(|_| *room > 0).map(|stray| holds(&clause, stray)).collect();
     // Of two ways to say one thing, the second may be the one that can be proved.
-    let repeats = signatures.iter().filter(|known| **known == signature).count();
+    let earlier = signatures.iter().zip(&kept[kept.len() - signatures.len()..]);
+ let repeats = earlier.filter(|(known, (_, other))| **known == signature && clause.inputs.iter().flatten().all(|input| other.reads(*input)) ).count();
   let is_new = guess.is_fitted || repeats <= usize::from(round == Round::Widest);
  if *room > 0 && (strays.len() < 8 || signature.contains(&false) && is_new) && self.refutation(&clause, |_| true).is_none() {
        *room -= 1;
@@ -224,7 +232,8 @@ impl<'a> Scope<'a> {
   // A claim about a stretch makes one about a part of it needless, unless it has failed before.
   let first = kept.len() - signatures.len();
   let is_strong = |index: usize| { let text = &kept[first + index].0.text; (text.starts_with("all(") || text.starts_with("not any(") || text.contains(" not in ")) && !failed.contains(text) };
-  let implies = |a: usize, b: usize| signatures[a] != signatures[b] && signatures[a].iter().zip(&signatures[b]).all(|(a, b)| !a || *b);
+  let claim = |index: usize| skeleton(&kept[first + index].0.text);
+ let implies = |a: usize, b: usize| claim(a) == claim(b) && signatures[a] != signatures[b] && signatures[a].iter().zip(&signatures[b]).all(|(a, b)| !a || *b);
   let is_needed: Vec<bool> = (0..signatures.len()).map(|own| round == Round::Widest || !(0..signatures.len()).any(|other| is_strong(other) && implies(other, own))).collect();
   let mut is_needed = std::iter::repeat_n(true, first).chain(is_needed);
   kept.retain(|_| is_needed.next() == Some(true));
