@@ -9,8 +9,9 @@ import { TYPES } from "./values.mjs";
 const RUNS = 24;
 const ATTACKS = 150;
 const CANDIDATES = 14;
-/** A proof that takes longer is rare, and the time is better spent on other programs. */
-const TIMEOUT_MS = 4000;
+/** Longer programs are rarely proved, rightly or wrongly, and the time is better spent on others. */
+const LENGTH_LIMIT = 420;
+const TIMEOUT_MS = 15_000;
 
 /** Numbers that can be read off a value `@`. */
 const MEASURES = {
@@ -72,6 +73,14 @@ function precondition(random, { methods }) {
   return bounded.map(({ name, type }) => random.pick(bounds[type]).replace("@", name));
 }
 
+function shortProgram(random) {
+  const make = random.chance(12) ? makeClass : makeFunction;
+  for (;;) {
+    const program = make(random);
+    if (program.code.length - program.code.search(/^(def f|class Machine)/m) <= LENGTH_LIMIT) return program;
+  }
+}
+
 const makeRuns = (random, program, count) => Array.from({ length: count }, () => makeRun(random, program));
 
 async function proveAlone({ tally, report }, { code, spec }, examples, label) {
@@ -94,7 +103,7 @@ async function isVerified({ oracle, tally, report }, { code, spec }) {
 
 export async function hunt(context) {
   const { random, oracle, report } = context;
-  const program = random.chance(15) ? makeClass(random) : makeFunction(random);
+  const program = shortProgram(random);
   const { code, subject, fields } = program;
   const runs = makeRuns(random, program, RUNS);
   const clauses = Array.from({ length: CANDIDATES }, () => candidate(random, program));
@@ -124,7 +133,7 @@ export async function hunt(context) {
   // What the prover leaves open costs `verify` its whole budget, so only some of those go there.
   const likely = claim([clauses[breaks.indexOf(0)]]);
   const isProved = await proveAlone(context, likely, returning, "likely");
-  if (((isProved || random.chance(5)) && (await isVerified(context, likely))) || isProved) {
+  if (((isProved || random.chance(2)) && (await isVerified(context, likely))) || isProved) {
     const attacks = makeRuns(random, program, ATTACKS);
     const broken = (await judge(oracle, likely, attacks)).findIndex(fails);
     if (broken >= 0) report({ kind: "false proof", ...likely, witness: attacks[broken] });

@@ -7,8 +7,10 @@ use crate::verify::prepare;
 use ir::Call;
 use prover::{Budget, Exhaustion, Loops, Plan, Prover, Verdict, encode, exhaust};
 use serde::Deserialize;
+use std::cell::Cell;
 
-const UNROLLING: usize = 4;
+const UNROLLING: usize = 3;
+const QUERY_LIMIT: usize = 60;
 const EXHAUST_LIMIT: usize = 1000;
 
 #[derive(Deserialize)]
@@ -25,8 +27,10 @@ pub(super) fn prove(request: Request, host: Host) -> Result<&'static str, JobErr
     let Ok((lowered, _)) = prepare(&request.code, request.spec) else { return Ok("refused") };
     let examples = request.examples.iter().map(|calls| calls.iter().map(|call| call.call(&lowered)).collect());
     let (task, corpus): (_, Vec<Vec<Call>>) = (&lowered.task, examples.collect::<Result<_, _>>()?);
-    let prover =
-        Prover { task, solver: host.solver, budget: Budget { efforts: &EFFORTS, has_time: &|| host.has_time() } };
+    // A count of queries, unlike the clock, gives the same answer on every machine.
+    let asked = Cell::new(0);
+    let has_time = || asked.replace(asked.get() + 1) < QUERY_LIMIT && host.has_time();
+    let prover = Prover { task, solver: host.solver, budget: Budget { efforts: &EFFORTS, has_time: &has_time } };
     let plain = encode(task, &Plan::default());
     let mut is_proved = matches!(exhaust(task, &plain, EXHAUST_LIMIT, FUEL), Exhaustion::Proved(_));
     let mut attempt = |plan: Plan| -> Result<bool, smt::SolverError> {
