@@ -1,6 +1,6 @@
 //! What the interpreter and the encoding make of a call whose true outcome is known.
 
-use super::{EFFORTS, FUEL, Written};
+use super::{FUEL, RLIMIT, Written};
 use crate::host::Host;
 use crate::jobs::JobError;
 use crate::verify::prepare;
@@ -8,7 +8,7 @@ use ir::{Call, Outcome, Program, Property, Runner, Task, Value};
 use prover::{Budget, Goal, Loops, Obligation, Plan, Prover, encode};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
-use smt::{Effort, SolverError};
+use smt::{Effort, Floats, SolverError};
 
 /// Deeper values may be cyclic.
 const DEPTH_LIMIT: u32 = 12;
@@ -89,7 +89,10 @@ fn examine(task: &Task, call: Call, pin: &Pin, host: Host) -> Result<Encoded, So
     let prover = Prover {
         task,
         solver: host.solver,
-        budget: Budget { efforts: &[Effort { depth: 2, ..EFFORTS[1] }], has_time: &|| host.has_time() },
+        budget: Budget {
+            efforts: &[Effort { depth: 2, floats: Floats::Bounded, is_linear: false, rlimit: RLIMIT }],
+            has_time: &|| host.has_time(),
+        },
     };
     let is_impossible = |wanted: &dyn Fn(Goal) -> bool| {
         let chosen = encoding.obligations.iter().filter(|obligation| wanted(obligation.goal));

@@ -8,14 +8,10 @@ use crate::jobs::{JobError, serve};
 use ir::{Call, Machine, Value};
 use python::Lowered;
 use serde::Deserialize;
-use smt::{Effort, Floats};
 
 const FUEL: u64 = 300_000;
 /// Tests gain more from many queries than from hard ones.
-const EFFORTS: [Effort; 2] = [
-    Effort { depth: 2, floats: Floats::Monotone, is_linear: false, rlimit: 60_000 },
-    Effort { depth: 3, floats: Floats::Bounded, is_linear: false, rlimit: 60_000 },
-];
+const RLIMIT: u32 = 60_000;
 
 /// One call of an entry, with Python source for each argument.
 #[derive(Deserialize)]

@@ -1,9 +1,9 @@
 //! The prover with no search for counterexamples in front of it, which would hide a false proof.
 
-use super::{EFFORTS, FUEL, Written};
+use super::{FUEL, RLIMIT, Written};
 use crate::host::Host;
 use crate::jobs::JobError;
-use crate::verify::prepare;
+use crate::verify::{decide::EFFORTS, prepare};
 use ir::Call;
 use prover::{Budget, Exhaustion, Loops, Plan, Prover, Verdict, encode, exhaust};
 use serde::Deserialize;
@@ -30,7 +30,8 @@ pub(super) fn prove(request: Request, host: Host) -> Result<&'static str, JobErr
     // A count of queries, unlike the clock, gives the same answer on every machine.
     let asked = Cell::new(0);
     let has_time = || asked.replace(asked.get() + 1) < QUERY_LIMIT && host.has_time();
-    let prover = Prover { task, solver: host.solver, budget: Budget { efforts: &EFFORTS, has_time: &has_time } };
+    let efforts = EFFORTS.map(|effort| smt::Effort { rlimit: RLIMIT, ..effort });
+    let prover = Prover { task, solver: host.solver, budget: Budget { efforts: &efforts, has_time: &has_time } };
     let plain = encode(task, &Plan::default());
     let mut is_proved = matches!(exhaust(task, &plain, EXHAUST_LIMIT, FUEL), Exhaustion::Proved(_));
     let mut attempt = |plan: Plan| -> Result<bool, smt::SolverError> {
