@@ -20,7 +20,12 @@ function recordVerdicts() {
     const region = document.querySelector("[role=status]");
     if (region?.ariaBusy === "true") started ??= performance.now();
     if (region?.ariaBusy !== "false" || started === undefined) return;
-    window.verdicts.push({ at: performance.now(), wall: Date.now(), ms: performance.now() - started, text: region.textContent });
+    window.verdicts.push({
+      at: performance.now(),
+      wall: Date.now(),
+      ms: performance.now() - started,
+      text: region.textContent,
+    });
     started = undefined;
   }).observe(document, { subtree: true, childList: true, attributeFilter: ["aria-busy"] });
 }
@@ -45,7 +50,9 @@ async function verdict(page, index, expected) {
 async function visit(browser, url) {
   const page = await browser.newPage();
   const requests = [];
-  page.on("request", (request) => requests.push({ path: request.url().slice(url.length) || "index.html", time: Date.now() }));
+  page.on("request", (request) =>
+    requests.push({ path: request.url().slice(url.length) || "index.html", time: Date.now() }),
+  );
   await page.addInitScript(recordVerdicts);
   await page.goto(url, { waitUntil: "commit" });
   const { at, wall } = await verdict(page, 0, "Counterexample");

@@ -14,7 +14,11 @@ async function outcome({ code, contract, intent, policy, facts }) {
   return (await verify(code, parseSpec(contract), { timeoutMs: 60_000 })).status;
 }
 
-for (const { title, steps } of [{ title: "Verify", steps: EXAMPLES }, { title: "Gate", steps: GATE_EXAMPLES }, ...LESSONS])
+for (const { title, steps } of [
+  { title: "Verify", steps: EXAMPLES },
+  { title: "Gate", steps: GATE_EXAMPLES },
+  ...LESSONS,
+])
   for (const step of steps) test(`${title}: ${step.title}`, async () => assert.equal(await outcome(step), step.expect));
 
 for (const [name, facts] of Object.entries(FACTS))

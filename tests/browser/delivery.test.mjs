@@ -7,7 +7,19 @@ import { deflateSync } from "node:zlib";
 import { serve } from "../../scripts/lib/serve.mjs";
 import { SITE } from "../../scripts/lib/site.mjs";
 import {
-  assertAccessible, assertNoMarkup, choose, editor, go, MARKUP, playground, press, sees, shareLink, shown, verdict, write,
+  assertAccessible,
+  assertNoMarkup,
+  choose,
+  editor,
+  go,
+  MARKUP,
+  playground,
+  press,
+  sees,
+  shareLink,
+  shown,
+  verdict,
+  write,
 } from "./page.mjs";
 
 const open = playground();
@@ -45,7 +57,10 @@ test("a damaged, oversized or newer link gets a message and leaves the work alon
   const good = linkTo("verify", { "verify.code": "def other(): pass" });
   const huge = linkTo("verify", { "verify.code": "#".repeat(2 << 20) });
   const damaged = [good.slice(0, -6), good.replace("verify", "nowhere"), huge, linkTo("verify", [1]), `#${MARKUP}`];
-  for (const [fragment, message] of [...damaged.map((link) => [link, "damaged"]), [good.replace("v1", "v2"), "newer"]]) {
+  for (const [fragment, message] of [
+    ...damaged.map((link) => [link, "damaged"]),
+    [good.replace("v1", "v2"), "newer"],
+  ]) {
     await page.goto(new URL(fragment, page.url()).href);
     await sees(page, message);
     await press(page, "Dismiss");
@@ -86,7 +101,10 @@ test("it can be embedded in a page of another origin", async (t) => {
   const frame = page.frameLocator("iframe");
   await verdict(frame, /Verified.*pages/);
   assert.equal(await frame.getByRole("navigation").count(), 0);
-  assert.match(await frame.getByRole("link", { name: "Open in Proviso" }).getAttribute("href"), /proviso\/#v1\/verify\//);
+  assert.match(
+    await frame.getByRole("link", { name: "Open in Proviso" }).getAttribute("href"),
+    /proviso\/#v1\/verify\//,
+  );
 });
 
 test("it proves offline after first use, and picks up a new release", async (t) => {
@@ -106,7 +124,8 @@ test("it proves offline after first use, and picks up a new release", async (t) 
   await page.reload();
   await verdict(page, /Verified.*pages/);
 
-  const edit = (name, from, to) => writeFileSync(join(folder, name), readFileSync(join(folder, name), "utf8").replace(from, to));
+  const edit = (name, from, to) =>
+    writeFileSync(join(folder, name), readFileSync(join(folder, name), "utf8").replace(from, to));
   edit("index.html", "Proviso playground", "Next release");
   edit("offline.js", /(index\.html",hash:")\w+/, "$1next");
   const second = await serve(folder, { port: Number(new URL(first.url).port) });

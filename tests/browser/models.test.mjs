@@ -4,7 +4,21 @@ import { inflateSync } from "node:zlib";
 import { getProblem, listByCategory } from "proviso";
 import { startLlmServer } from "../support/llm-server.mjs";
 import {
-  assertAccessible, assertNoMarkup, card, choose, downloaded, go, MARKUP, playground, press, sees, shareLink, shown, useModel, verdict, write,
+  assertAccessible,
+  assertNoMarkup,
+  card,
+  choose,
+  downloaded,
+  go,
+  MARKUP,
+  playground,
+  press,
+  sees,
+  shareLink,
+  shown,
+  useModel,
+  verdict,
+  write,
 } from "./page.mjs";
 
 const open = playground();
@@ -41,7 +55,10 @@ test("synthesis shows each attempt, and a link to it calls no model", async (t) 
   await page.goto(link);
   await page.reload();
   await verdict(page, "Ready");
-  assert.deepEqual(server.requests.map(({ headers }) => headers.authorization), Array(2).fill(`Bearer ${KEY}`));
+  assert.deepEqual(
+    server.requests.map(({ headers }) => headers.authorization),
+    Array(2).fill(`Bearer ${KEY}`),
+  );
 });
 
 test("the gates give their evidence, without a model and with one", async (t) => {
@@ -112,7 +129,10 @@ test("a key is bound to its base URL, and stored only on request", async (t) => 
   await page.getByLabel("Base URL (").fill(other.urlFor("openai"));
   await press(page, "Test the connection");
   await sees(page, "Connected: 2 models");
-  assert.deepEqual([own, other].map(({ requests }) => requests[0].headers.authorization), [`Bearer ${KEY}`, undefined]);
+  assert.deepEqual(
+    [own, other].map(({ requests }) => requests[0].headers.authorization),
+    [`Bearer ${KEY}`, undefined],
+  );
 });
 
 test("an Ollama that does not allow the page is explained", async (t) => {

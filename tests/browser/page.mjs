@@ -22,7 +22,7 @@ export function playground(folder = SITE) {
   return async (t, address = "", { prepare, ...options } = {}) => {
     const permissions = ["clipboard-read", "clipboard-write"];
     const context = await browser.newContext({ serviceWorkers: "block", permissions, ...options });
-    context.setDefaultTimeout(60_000);
+    context.setDefaultTimeout(Number(process.env.BROWSER_TIMEOUT_MS ?? 60_000));
     const page = await context.newPage();
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.stack));
@@ -47,8 +47,16 @@ export const card = (page, name) =>
   shown(page, "section.card").filter({ has: page.getByRole("heading", { name, exact: true }) });
 
 /** Waits for a settled verdict that matches. */
-export const verdict = (page, hasText) =>
-  page.getByRole("status").and(page.locator("[aria-busy=false]")).filter({ hasText }).waitFor();
+export async function verdict(page, hasText) {
+  const region = page.getByRole("status");
+  await region
+    .and(page.locator("[aria-busy=false]"))
+    .filter({ hasText })
+    .waitFor()
+    .catch(async () => {
+      assert.fail(`expected ${hasText}, but the page says: ${await region.allTextContents()}`);
+    });
+}
 
 /** Replaces an editor's text from the keyboard. */
 export async function write(page, name, text) {

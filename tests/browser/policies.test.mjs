@@ -1,6 +1,18 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertAccessible, card, choose, downloaded, editor, playground, press, sees, shown, verdict, write } from "./page.mjs";
+import {
+  assertAccessible,
+  card,
+  choose,
+  downloaded,
+  editor,
+  playground,
+  press,
+  sees,
+  shown,
+  verdict,
+  write,
+} from "./page.mjs";
 
 const open = playground();
 const LIMIT = "var order.total: real\nrule limit: order.total <= 100\n";
@@ -47,7 +59,9 @@ test("a policy is analysed, and compared with another", async (t) => {
   const page = await open(t, "#policies");
   await write(page, "Policy", `${LIMIT}rule loose: order.total <= 200\n`);
   await press(page, "Analyze");
-  await card(page, "Analysis").locator(".finding", { hasText: /loose.*redundant/ }).waitFor();
+  await card(page, "Analysis")
+    .locator(".finding", { hasText: /loose.*redundant/ })
+    .waitFor();
   await press(page, "Compare");
   await verdict(page, "Equivalent");
   await write(page, "Second policy", LIMIT.replace("100", "150"));

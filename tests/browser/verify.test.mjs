@@ -1,7 +1,20 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
-  assertAccessible, assertNoMarkup, card, choose, downloaded, editor, go, MARKUP, playground, press, sees, shown, verdict, write,
+  assertAccessible,
+  assertNoMarkup,
+  card,
+  choose,
+  downloaded,
+  editor,
+  go,
+  MARKUP,
+  playground,
+  press,
+  sees,
+  shown,
+  verdict,
+  write,
 } from "./page.mjs";
 
 const open = playground();
@@ -13,8 +26,12 @@ test("the page gives a counterexample, a repair and a proof, with no special hea
   const page = await open(t, "", { prepare });
   await verdict(page, /Counterexample.*never_overdrawn/);
   assert.equal(await page.evaluate(() => crossOriginIsolated), false);
-  await shown(page, ".finding").filter({ hasText: /serves.*proved/ }).waitFor();
-  await shown(page, ".finding").filter({ hasText: /never_overdrawn.*broken/ }).waitFor();
+  await shown(page, ".finding")
+    .filter({ hasText: /serves.*proved/ })
+    .waitFor();
+  await shown(page, ".finding")
+    .filter({ hasText: /never_overdrawn.*broken/ })
+    .waitFor();
   assert.equal(await shown(page, ".cm-lintRange-error").textContent(), "self.balance >= 0");
   assert.match(await shown(page, ".line-fault").textContent(), /self\.balance/);
   await assertAccessible(page);
@@ -46,7 +63,10 @@ test("it checks as you type, and shows each kind of answer in place", async (t) 
   await write(page, "Python code", "def ratio(x: int) -> int:\n    y = abs(x)\n    return 10 // y\n");
   await verdict(page, "ZeroDivisionError");
   await page.getByText("SMT-LIB", { exact: true }).click();
-  await page.getByRole("button", { name: /failure at line 3/ }).first().click();
+  await page
+    .getByRole("button", { name: /failure at line 3/ })
+    .first()
+    .click();
   assert.match(await shown(page, ".line-linked").textContent(), /return 10/);
   assert.match(await downloaded(page, "Download"), /\(check-sat/);
   await assertAccessible(page);
@@ -78,7 +98,9 @@ test("a slow check of old text never replaces the verdict on new text", async (t
   await choose(page, "Example", "Binary search");
   held.resolve();
   await verdict(page, /Counterexample.*find/);
-  await shown(page, ".finding").filter({ hasText: /found.*(proved|unknown)/ }).waitFor();
+  await shown(page, ".finding")
+    .filter({ hasText: /found.*(proved|unknown)/ })
+    .waitFor();
   assert.match(await page.getByRole("status").textContent(), /find/);
 });
 

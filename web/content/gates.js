@@ -20,8 +20,20 @@ export const GATE_EXAMPLES = [
     code: sortDesc("sorted(items, reverse=True)"),
     contract: SAME_ITEMS,
   },
-  { title: "The wrong order", expect: "hard_reject", intent: SORT, code: sortDesc("sorted(items)"), contract: SAME_ITEMS },
-  { title: "A stub under a weak spec", expect: "partial_pass", intent: SORT, code: sortDesc("[]"), contract: DESCENDING },
+  {
+    title: "The wrong order",
+    expect: "hard_reject",
+    intent: SORT,
+    code: sortDesc("sorted(items)"),
+    contract: SAME_ITEMS,
+  },
+  {
+    title: "A stub under a weak spec",
+    expect: "partial_pass",
+    intent: SORT,
+    code: sortDesc("[]"),
+    contract: DESCENDING,
+  },
   {
     title: "A regular expression, on CPython",
     expect: "hard_reject",

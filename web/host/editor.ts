@@ -61,8 +61,10 @@ const notes = StateField.define({
   provide: (field) => EditorView.decorations.from(field),
 });
 
-/** Left to replace a selection itself, Chromium copies its colours as inline styles, which the page's policy forbids. */
-const typeOverSelection = EditorView.domEventHandlers({
+const handlers = EditorView.domEventHandlers({
+  // The app replaces the text with a dropped file, so CodeMirror must not also insert it.
+  drop: (event) => Boolean(event.dataTransfer?.files.length),
+  // Left to replace a selection, Chromium copies its colours as inline styles, which the page's policy forbids.
   beforeinput({ inputType, data }, view) {
     if (inputType !== "insertText" || !data || view.state.selection.main.empty) return false;
     view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
@@ -100,7 +102,7 @@ export class Editor {
       LANGUAGES[language],
       THEME,
       notes,
-      typeOverSelection,
+      handlers,
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
       EditorView.updateListener.of(({ docChanged, selectionSet, state }) => {

@@ -24,8 +24,16 @@ export class Run {
       ...fields,
       signal: this.#controller.signal,
       onSolverProgress: (fraction: number) => this.#progress("Z3", fraction),
-      onPythonProgress: (fraction: number) => this.#progress("CPython", fraction),
     };
+  }
+
+  /** The same, for a call that may start CPython. */
+  pythonOptions(fields: object): object {
+    return { ...this.options(fields), onPythonProgress: (fraction: number) => this.#progress("CPython", fraction) };
+  }
+
+  get isStopped(): boolean {
+    return this.#controller.signal.aborted;
   }
 
   stop(): void {

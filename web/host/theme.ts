@@ -8,7 +8,8 @@ const layout = EditorView.theme({
   "&.cm-focused": { outline: "2px solid var(--accent)", outlineOffset: "-2px", borderRadius: "0 0 11px 11px" },
   ".cm-scroller": { fontFamily: "var(--mono)", lineHeight: "1.65", maxHeight: "70vh" },
   ".cm-content": { padding: "10px 0", minHeight: "5rem" },
-  ".cm-line": { padding: "0 12px 0 8px" },
+  // A line that wraps hangs far in, so that it is not read as Python's indentation.
+  ".cm-line": { padding: "0 12px 0 calc(8px + 10ch)", textIndent: "-10ch" },
   ".cm-gutters": { background: "none", border: "none", color: "var(--muted)", padding: "0 4px 0 8px" },
   ".cm-cursor": { borderLeft: "2px solid var(--ink)" },
   ".cm-selectionBackground": { background: "var(--selection) !important" },
@@ -18,6 +19,7 @@ const layout = EditorView.theme({
   ".note": {
     display: "inline-block",
     marginLeft: "1em",
+    textIndent: "0",
     padding: "0 0.55em",
     borderRadius: "6px",
     fontSize: "0.84em",

@@ -61,7 +61,10 @@ impl Example {
     fn view(&self) -> AnyView {
         let given = values(assignments("self.", &self.pre_state).into_iter().chain(assignments("", &self.inputs)));
         let returns = fact("Returns", group("values", [code(as_python(&self.output))]));
-        group("facts example", [fact("Given", given), returns, fact("Leaves", values(assignments("self.", &self.post_state)))])
+        group(
+            "facts example",
+            [fact("Given", given), returns, fact("Leaves", values(assignments("self.", &self.post_state)))],
+        )
     }
 }
 

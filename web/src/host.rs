@@ -45,8 +45,12 @@ extern "C" {
     pub fn new() -> Run;
     #[wasm_bindgen(method, getter, js_name = isWanted)]
     pub fn is_wanted(this: &Run) -> bool;
+    #[wasm_bindgen(method, getter, js_name = isStopped)]
+    pub fn is_stopped(this: &Run) -> bool;
     #[wasm_bindgen(method, js_name = options)]
     fn with_options(this: &Run, fields: &JsValue) -> JsValue;
+    #[wasm_bindgen(method, js_name = pythonOptions)]
+    pub fn python_options(this: &Run, fields: &JsValue) -> JsValue;
     #[wasm_bindgen(method)]
     pub fn stop(this: &Run);
     #[wasm_bindgen(method)]

@@ -101,10 +101,13 @@ pub fn settings_button() -> AnyView {
 pub fn settings_dialog() -> AnyView {
     let model = expect_context::<Model>();
     let choose = move |provider| {
-        model.settings.update(|settings| *settings = Settings { provider, key: settings.key.take(), ..Settings::default() })
+        model
+            .settings
+            .update(|settings| *settings = Settings { provider, key: settings.key.take(), ..Settings::default() })
     };
     let provider = Binding::new(move || model.settings.get().provider, choose);
-    let lead = "Only synthesis, gates 2 and 3, and formalising prose need a model. Requests go straight from this tab to it.";
+    let lead =
+        "Only synthesis, gates 2 and 3, and formalising prose need a model. Requests go straight from this tab to it.";
     let is_chosen = Memo::new(move |_| model.is_chosen());
     let rest = live(move || when(is_chosen.get(), || connection(model)));
     let parts = [prose("muted", lead), select("Provider", choices(PROVIDERS), provider), rest];
@@ -113,7 +116,8 @@ pub fn settings_dialog() -> AnyView {
 
 fn connection(model: Model) -> AnyView {
     let (settings, runner, names) = (model.settings, Runner::new(), RwSignal::new(None::<Vec<String>>));
-    let set_key = move |text| settings.update(|settings| settings.key = Some(Key { text, address: settings.address() }));
+    let set_key =
+        move |text| settings.update(|settings| settings.key = Some(Key { text, address: settings.address() }));
     let test = move || {
         names.set(None);
         runner.start(async move |run| {
@@ -143,7 +147,12 @@ fn connection(model: Model) -> AnyView {
         "stack",
         [
             input("Base URL (empty for the provider's own)", "text", None, model.bind(|it| &mut it.base_url)),
-            input("API key, for this base URL only", "password", None, Binding::new(move || settings.get().key(), set_key)),
+            input(
+                "API key, for this base URL only",
+                "password",
+                None,
+                Binding::new(move || settings.get().key(), set_key),
+            ),
             checkbox("Remember the key in this browser, unencrypted", model.remembers_key),
             group("row", [button("Test the connection", "", test), live(move || maybe(names.get(), found))]),
             progress(runner, "Connecting…"),

@@ -26,7 +26,9 @@ fn get<'a>(facts: &'a Value, name: &str) -> &'a Value {
 /// Sets a fact where it already is: under its dotted name, or nested.
 fn put(table: &mut Map<String, Value>, name: &str, value: Value) {
     match name.split_once('.').filter(|_| !table.contains_key(name)) {
-        Some((key, rest)) if let Value::Object(inner) = table.entry(key).or_insert(Map::new().into()) => put(inner, rest, value),
+        Some((key, rest)) if let Value::Object(inner) = table.entry(key).or_insert(Map::new().into()) => {
+            put(inner, rest, value)
+        }
         _ if value.is_null() => drop(table.shift_remove(name)),
         _ => drop(table.insert(name.into(), value)),
     }
@@ -82,7 +84,14 @@ pub fn card(desk: Desk) -> AnyView {
         true => plain_editor("Facts", "json", desk.facts),
         false => group("body form", variables.read().iter().map(|variable| control(variable, desk.facts, facts))),
     });
-    let mode = |label, json| option(span("", label), Signal::derive(move || is_json.get() == json), Handler::new(move || wants_json.set(json)));
-    let tools = group("row", [file_button("Open", desk.facts), group("chips", [mode("Form", false), mode("JSON", true)])]);
+    let mode = |label, json| {
+        option(
+            span("", label),
+            Signal::derive(move || is_json.get() == json),
+            Handler::new(move || wants_json.set(json)),
+        )
+    };
+    let tools =
+        group("row", [file_button("Open", desk.facts), group("chips", [mode("Form", false), mode("JSON", true)])]);
     drop_zone(desk.facts, ui::card("Facts", tools, body))
 }

@@ -77,9 +77,11 @@ impl Desk {
         });
         let notices = expect_context::<crate::notice::Notices>();
         let report = move |outcome: Outcome<()>| outcome.err().into_iter().for_each(|error| notices.say(error));
-        let format = move || report(api::typed::<String>(api::format_policy(&self.text.now())).map(|text| self.text.set(text)));
+        let format =
+            move || report(api::typed::<String>(api::format_policy(&self.text.now())).map(|text| self.text.set(text)));
         let save = move || report(self.current().map(|engine| host::download("policy.smt2", &engine.to_smt_lib())));
-        let tools = [file_button("Open", self.text), button("Format", "quiet", format), button("SMT-LIB", "quiet", save)];
+        let tools =
+            [file_button("Open", self.text), button("Format", "quiet", format), button("SMT-LIB", "quiet", save)];
         let text = editor(title, "policy", self.text, marks.into(), RwSignal::new(None));
         card(title, group("row", tools), drop_zone(self.text, text))
     }

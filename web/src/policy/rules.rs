@@ -54,10 +54,17 @@ pub fn verdict(checked: &Outcome<Compliance>) -> Verdict {
     };
     match found.status.as_str() {
         "compliant" => Verdict::new(Tone::Good, "Compliant", "These facts meet every rule."),
-        "violated" => Verdict::new(Tone::Bad, "Violated", format!("These facts break {}.", listed(found.violations.iter().map(|it| &it.name)))),
-        "undetermined" => Verdict::new(Tone::Unsure, "Undetermined", format!("The rules need {}.", listed(&found.missing))),
+        "violated" => Verdict::new(
+            Tone::Bad,
+            "Violated",
+            format!("These facts break {}.", listed(found.violations.iter().map(|it| &it.name))),
+        ),
+        "undetermined" => {
+            Verdict::new(Tone::Unsure, "Undetermined", format!("The rules need {}.", listed(&found.missing)))
+        }
         _ => {
-            let faults: Vec<_> = found.invalid.iter().map(|it| format!("`{}` must be {}.", it.name, it.expected)).collect();
+            let faults: Vec<_> =
+                found.invalid.iter().map(|it| format!("`{}` must be {}.", it.name, it.expected)).collect();
             Verdict::new(Tone::Unsure, "Invalid input", faults.join(" "))
         }
     }
@@ -77,7 +84,9 @@ fn row(rule: &Rule, violation: Option<&Violation>, is_open: bool) -> AnyView {
 pub fn list(desk: Desk, checked: Memo<Outcome<Compliance>>) -> AnyView {
     live(move || {
         let (Ok(found), document) = (checked.get(), desk.document.read()) else { return nothing() };
-        let judge = |rule: &Rule| (found.violations.iter().find(|it| it.name == rule.name), found.undetermined.contains(&rule.name));
+        let judge = |rule: &Rule| {
+            (found.violations.iter().find(|it| it.name == rule.name), found.undetermined.contains(&rule.name))
+        };
         let mut rules: Vec<_> = document.rules.iter().map(|rule| (rule, judge(rule))).collect();
         let left_out = rules.len().saturating_sub(ROW_LIMIT);
         if left_out > 0 {

@@ -78,12 +78,19 @@ pub(super) fn suggestion(desk: Desk, checked: Memo<Outcome<Compliance>>) -> AnyV
         let lines = changes.iter().map(|it| code(format!("{}: {} → {}", it.name, was(&it.from), plain(&it.to))));
         let lines = group("values grow", lines);
         let apply = move || facts::change(desk.facts, changes.iter().map(|it| (it.name.clone(), it.to.clone())));
-        group("row", [lines, button("Apply", "primary", apply)])
+        group("row", [span("label", "Suggested fix"), lines, button("Apply", "primary", apply)])
     };
-    let offer = move || group("row", [prose("muted grow", "Find the fewest changes that comply."), button("Suggest a fix", "primary", ask)]);
+    let offer = move || {
+        group(
+            "row",
+            [prose("muted grow", "Find the fewest changes that comply."), button("Suggest a fix", "primary", ask)],
+        )
+    };
     let is_needed = Memo::new(move |_| checked.read().as_ref().is_ok_and(|it| it.status != "compliant"));
     live(move || {
-        when(is_needed.get(), || group("card body stack", [found.get().map_or_else(offer, answer), progress(runner, "Solving…")]))
+        when(is_needed.get(), || {
+            group("card body stack", [found.get().map_or_else(offer, answer), progress(runner, "Solving…")])
+        })
     })
 }
 
@@ -94,13 +101,23 @@ impl Analysis {
             return finding(Tone::Bad, "inconsistent", "The rules conflict", prose("muted", &why));
         }
         let flaw = |word, name: &str, why: &str| finding(Tone::Unsure, word, name, prose("muted small", why));
-        let given = |it: &Finding| if it.because.is_empty() { String::new() } else { format!(", given {}", listed(&it.because)) };
+        let given = |it: &Finding| {
+            if it.because.is_empty() { String::new() } else { format!(", given {}", listed(&it.because)) }
+        };
         let mut rows = vec![finding(Tone::Good, "consistent", "Some facts meet every rule", nothing())];
-        rows.extend(self.redundant.iter().map(|it| flaw("redundant", &it.name, &format!("It always holds{}.", given(it)))));
-        rows.extend(self.never_fires.iter().map(|it| flaw("never fires", &it.name, &format!("Its condition cannot be met{}.", given(it)))));
+        rows.extend(
+            self.redundant.iter().map(|it| flaw("redundant", &it.name, &format!("It always holds{}.", given(it)))),
+        );
+        rows.extend(
+            self.never_fires
+                .iter()
+                .map(|it| flaw("never fires", &it.name, &format!("Its condition cannot be met{}.", given(it)))),
+        );
         rows.extend(self.never_fails.iter().map(|name| flaw("never fails", name, "It holds whatever the facts.")));
         rows.extend(self.unused_variables.iter().map(|name| flaw("unused", name, "No rule mentions this variable.")));
-        rows.extend(self.undecided.iter().map(|name| flaw("undecided", name, "The solver could not finish examining it.")));
+        rows.extend(
+            self.undecided.iter().map(|name| flaw("undecided", name, "The solver could not finish examining it.")),
+        );
         if rows.len() == 1 {
             rows.push(prose("muted small", "No rule is redundant or idle, and every variable is used."));
         }
@@ -114,7 +131,9 @@ pub fn analysis(desk: Desk) -> AnyView {
     let ask = move || {
         found.set(None);
         if is_wanted.get_untracked() {
-            runner.start(async move |run| publish(run, found, api::typed(desk.current()?.analyze(run.options(json!({}))).await)?));
+            runner.start(async move |run| {
+                publish(run, found, api::typed(desk.current()?.analyze(run.options(json!({}))).await)?)
+            });
         }
     };
     on_pause(move || drop(desk.text.get()), ask);
@@ -130,7 +149,11 @@ pub fn analysis(desk: Desk) -> AnyView {
 impl Difference {
     pub fn view(&self) -> AnyView {
         let other = if self.allowed_by == "first" { "second" } else { "first" };
-        let story = format!("The {} allows these facts. In the {other} they break {}.", self.allowed_by, listed(&self.violates));
+        let story = format!(
+            "The {} allows these facts. In the {other} they break {}.",
+            self.allowed_by,
+            listed(&self.violates)
+        );
         group("stack difference", [prose("", &story), values(pairs(&self.facts))])
     }
 }
@@ -146,9 +169,17 @@ pub fn comparison(first: Desk, second: Desk) -> AnyView {
     on_pause(move || drop((first.text.get(), second.text.get())), ask);
     let current = move || found.get().filter(|_| runner.error.read().is_none());
     let verdict = status(runner.is_busy.into(), move || match current().map(|found| found.relation).as_deref() {
-        Some("equivalent") => Verdict::new(Tone::Good, "Equivalent", "Both allow exactly the same facts. Edit either to see a difference."),
-        Some("stricter") => Verdict::new(Tone::Unsure, "The first is stricter", "The second allows all that the first does, and more."),
-        Some("looser") => Verdict::new(Tone::Unsure, "The first is looser", "The first allows all that the second does, and more."),
+        Some("equivalent") => Verdict::new(
+            Tone::Good,
+            "Equivalent",
+            "Both allow exactly the same facts. Edit either to see a difference.",
+        ),
+        Some("stricter") => {
+            Verdict::new(Tone::Unsure, "The first is stricter", "The second allows all that the first does, and more.")
+        }
+        Some("looser") => {
+            Verdict::new(Tone::Unsure, "The first is looser", "The first allows all that the second does, and more.")
+        }
         Some(_) => Verdict::new(Tone::Unsure, "Incomparable", "Each allows facts that the other does not."),
         None => match runner.error.get() {
             Some(error) => Verdict::new(Tone::Unsure, "Cannot be compared", error),

@@ -30,7 +30,10 @@ pub fn page() -> AnyView {
     let first = &CONTENT.policies[0];
     let (policy, facts) = (Field::new("policies.policy", &first.policy), Field::new("policies.facts", &first.facts));
     let (mode, desk) = (Field::new("policies.mode", "check"), Desk::new(policy, facts));
-    let examples = CONTENT.policies.iter().map(|Example { title, policy, facts, .. }| (title.clone(), vec![policy.clone(), facts.clone()]));
+    let examples = CONTENT
+        .policies
+        .iter()
+        .map(|Example { title, policy, facts, .. }| (title.clone(), vec![policy.clone(), facts.clone()]));
     let modes = switch(mode, &[("check", "Check"), ("compare", "Compare"), ("prose", "From prose")]);
     let tools = group("row end", [modes, example_picker("Example", examples.collect(), vec![policy, facts])]);
     let lead = "Hard rules over typed facts, checked exactly. A missing fact never passes.";
@@ -45,12 +48,14 @@ pub fn page() -> AnyView {
 }
 
 fn from_prose(policy: Field, mode: Field) -> AnyView {
-    let (model, notices, text) = (expect_context::<Model>(), expect_context::<Notices>(), Field::new("policies.prose", PROSE));
+    let (model, notices, text) =
+        (expect_context::<Model>(), expect_context::<Notices>(), Field::new("policies.prose", PROSE));
     let (runner, found) = (Runner::new(), RwSignal::new(None::<Formalised>));
     let start = move || {
         found.set(None);
         runner.start(async move |run| {
-            let result = api::formalise(&text.now(), &model.client()?.into(), run.options(json!({}))).await.map_err(message)?;
+            let result =
+                api::formalise(&text.now(), &model.client()?.into(), run.options(json!({}))).await.map_err(message)?;
             publish(run, found, Formalised { drafts: api::drafts(&result), ..host::from_js(&result)? })
         })
     };
@@ -68,7 +73,11 @@ fn from_prose(policy: Field, mode: Field) -> AnyView {
         },
         (_, Some(error)) => Verdict::new(Tone::Unsure, "No policy", error),
         _ if runner.is_busy.get() => Verdict::new(Tone::Idle, "Drafting…", ""),
-        _ => Verdict::new(Tone::Idle, "Ready", "A model drafts the rules twice, and Z3 checks that the drafts mean the same."),
+        _ => Verdict::new(
+            Tone::Idle,
+            "Ready",
+            "A model drafts the rules twice, and Z3 checks that the drafts mean the same.",
+        ),
     });
     let drafts = live(move || {
         maybe(found.get(), |Formalised { status, differences, drafts, .. }| {
@@ -76,7 +85,9 @@ fn from_prose(policy: Field, mode: Field) -> AnyView {
                 let body = group("body", [listing(&draft)]);
                 card(title, when(status == "agreed", || button("Use this policy", "", move || adopt(&draft))), body)
             });
-            let apart = when(!differences.is_empty(), || panel("Facts that tell them apart", differences.iter().map(Difference::view)));
+            let apart = when(!differences.is_empty(), || {
+                panel("Facts that tell them apart", differences.iter().map(Difference::view))
+            });
             group("stack", [apart].into_iter().chain(cards))
         })
     });

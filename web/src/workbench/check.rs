@@ -10,6 +10,8 @@ use leptos::prelude::*;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+const PATIENT_MS: u32 = 60_000;
+
 /// A result with the texts that it is about.
 #[derive(Clone)]
 pub struct Checked {
@@ -58,6 +60,12 @@ pub struct Check {
     is_waiting: RwSignal<bool>,
 }
 
+async fn decide(run: &Run, code: String, contract: String, limits: Value) -> Outcome<Checked> {
+    let spec = api::json(api::parse_spec(&contract))?;
+    let result = api::json(api::verify(&code, &to_js(&spec), run.options(limits)).await)?;
+    Ok(Checked { report: read(&result)?, code, contract, spec, result })
+}
+
 impl Check {
     pub fn new(code: Field, contract: Signal<String>) -> Check {
         let check = Check {
@@ -76,15 +84,20 @@ impl Check {
             let _ = (code.get(), contract.get());
             untrack(|| check.runner.reset());
         };
-        on_pause(edited, move || check.run());
+        on_pause(edited, move || check.run(json!({})));
         check
     }
 
-    pub fn run(self) {
+    /// Loads Z3 afresh if that failed, and allows more time than a check while typing has.
+    pub fn run_again(self) {
+        self.run(json!({ "timeoutMs": PATIENT_MS }));
+    }
+
+    fn run(self, limits: Value) {
         let (code, contract) = (self.code.now(), self.contract.get_untracked());
         self.is_waiting.set(true);
         self.runner.start(async move |run| {
-            let outcome = self.decide(run, code, contract).await;
+            let outcome = decide(run, code, contract, limits.clone()).await;
             if run.is_wanted() {
                 self.checked.set(outcome.as_ref().ok().cloned());
                 self.each.set(None);
@@ -92,17 +105,16 @@ impl Check {
                 self.step.set(None);
                 self.is_waiting.set(false);
             }
-            self.explain(run, outcome?).await
+            self.explain(run, outcome?, limits).await
         });
     }
 
-    async fn decide(self, run: &Run, code: String, contract: String) -> Outcome<Checked> {
-        let spec = api::json(api::parse_spec(&contract))?;
-        let result = api::json(api::verify(&code, &to_js(&spec), run.options(json!({}))).await)?;
-        Ok(Checked { report: read(&result)?, code, contract, spec, result })
-    }
-
-    async fn explain(self, run: &Run, Checked { code, spec, result, report, .. }: Checked) -> Outcome<()> {
+    async fn explain(
+        self,
+        run: &Run,
+        Checked { code, spec, result, report, .. }: Checked,
+        mut limits: Value,
+    ) -> Outcome<()> {
         if report.status != "counterexample" || !run.is_wanted() {
             return Ok(());
         }
@@ -113,7 +125,8 @@ impl Check {
         if report.properties.iter().all(|property| property.status != "unknown") {
             return Ok(());
         }
-        let each = api::verify(&code, &spec, run.options(json!({ "allProperties": true }))).await;
+        limits["allProperties"] = true.into();
+        let each = api::verify(&code, &spec, run.options(limits)).await;
         publish(run, self.each, api::typed(each)?)
     }
 

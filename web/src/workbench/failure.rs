@@ -75,7 +75,8 @@ struct Replay {
 
 impl Replay {
     fn view(self) -> AnyView {
-        let (tone, word) = if self.outcome == "violated" { (Tone::Bad, "fails there too") } else { (Tone::Unsure, "not confirmed") };
+        let (tone, word) =
+            if self.outcome == "violated" { (Tone::Bad, "fails there too") } else { (Tone::Unsure, "not confirmed") };
         finding(tone, word, "On CPython", prose("muted", &self.message))
     }
 }
@@ -104,7 +105,8 @@ fn actions(check: Check, repaired: Repaired) -> AnyView {
     let replay = move || {
         let Some(Checked { code, spec, result, .. }) = check.checked.get_untracked() else { return };
         runner.start(async move |run| {
-            let call = api::replay(&code, to_js(&spec), to_js(&result["counterexample"]), run.options(json!({})));
+            let options = run.python_options(&to_js(&json!({})));
+            let call = api::replay(&code, to_js(&spec), to_js(&result["counterexample"]), options);
             publish(run, replayed, api::typed(call.await)?)
         });
     };
@@ -115,8 +117,15 @@ fn actions(check: Check, repaired: Repaired) -> AnyView {
             Err(error) => notices.say(error),
         }
     };
-    let buttons = [button("Repair", "primary", mend), button("Replay on CPython", "", replay), button("Copy as pytest", "", export)];
-    group("stack", [group("row", buttons), progress(runner, "Working…"), live(move || maybe(replayed.get(), Replay::view))])
+    let buttons = [
+        button("Repair", "primary", mend),
+        button("Replay on CPython", "", replay),
+        button("Copy as pytest", "", export),
+    ];
+    group(
+        "stack",
+        [group("row", buttons), progress(runner, "Working…"), live(move || maybe(replayed.get(), Replay::view))],
+    )
 }
 
 /// Stays while the code is what the repair made it.

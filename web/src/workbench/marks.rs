@@ -18,7 +18,12 @@ impl Step {
         let changed = self.values().into_iter().filter(|(name, _)| self.event == "call" || self.changed.contains(name));
         let taken = self.taken.map(|is_taken| if is_taken { "True" } else { "False" }.to_string());
         let ending = self.value.as_ref().map(|value| format!("{}s {value}", self.event));
-        changed.map(|(name, value)| format!("{name} = {value}")).chain(taken).chain(ending).collect::<Vec<_>>().join(", ")
+        changed
+            .map(|(name, value)| format!("{name} = {value}"))
+            .chain(taken)
+            .chain(ending)
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 }
 

@@ -32,6 +32,10 @@ pub fn beside_results(check: Check, cards: [AnyView; 2]) -> AnyView {
     columns(cards, [verdict, group("stack results", results)])
 }
 
+fn again(check: Check) -> AnyView {
+    group("row aside", [button("Check again", "", move || check.run_again()), span("", "for up to a minute")])
+}
+
 /// Why there is no verdict, and any warnings.
 fn remarks(check: Check) -> AnyView {
     live(move || {
@@ -40,7 +44,7 @@ fn remarks(check: Check) -> AnyView {
         }
         let Report { status, mut diagnostics, .. } = check.report().unwrap_or_default();
         diagnostics.retain(|diagnostic| diagnostic.code != "counterexample");
-        let retry = when(status == "unknown", || group("row", [button("Check again", "", move || check.run())]));
+        let retry = when(status == "unknown", || again(check));
         let parts = diagnostics.iter().map(|diagnostic| diagnostic.view());
         when(!diagnostics.is_empty(), || panel("Notes", parts.chain([retry])))
     })
@@ -73,8 +77,9 @@ fn properties(check: Check) -> AnyView {
         let assumed = when(report.status == "verified" && !report.assumptions.is_empty(), || {
             fold("aside", "What the proof assumes", RwSignal::new(false), bullets(&report.assumptions))
         });
-        let is_undecided = report.status == "counterexample" && report.properties.iter().any(|it| it.status == "unknown");
-        let retry = when(is_undecided && !is_open, || group("aside", [button("Check again", "", move || check.run())]));
+        let is_undecided =
+            report.status == "counterexample" && report.properties.iter().any(|it| it.status == "unknown");
+        let retry = when(is_undecided && !is_open, || again(check));
         let time = span("muted small", format!("verdict in {}", duration(report.time_ms)));
         card("Properties", time, group("body", rows.chain([trouble, retry, assumed])))
     })

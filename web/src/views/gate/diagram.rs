@@ -28,7 +28,8 @@ pub fn stage(title: &str, status: &str) -> AnyView {
 /// Drawn along the x axis and turned into place, on its own side of the line between the corners.
 fn arrow(name: &str, (_, x, y): Corner, (_, to_x, to_y): Corner, tone: Tone) -> AnyView {
     let reach = ((to_x - x).hypot(to_y - y) / 2.0 - CLEARANCE) as i32;
-    let (angle, middle) = ((to_y - y).atan2(to_x - x).to_degrees() as i32, ((x + to_x) as i32 / 2, (y + to_y) as i32 / 2));
+    let (angle, middle) =
+        ((to_y - y).atan2(to_x - x).to_degrees() as i32, ((x + to_x) as i32 / 2, (y + to_y) as i32 / 2));
     let place = format!("translate({} {}) rotate({angle}) translate(0 -6)", middle.0, middle.1);
     let upright = format!("translate(0 -13) rotate({})", if to_x < x { 180 } else { 0 });
     view! {

@@ -137,7 +137,8 @@ impl Gated {
 
     /// Before a run, this draws the gates as not yet tried.
     pub fn view(&self, given: &str) -> AnyView {
-        let Gates { gate1_deterministic: a, gate2_consistency: b, gate3_candidates: c, gate4_behavioral: d } = &self.gates;
+        let Gates { gate1_deterministic: a, gate2_consistency: b, gate3_candidates: c, gate4_behavioral: d } =
+            &self.gates;
         let (gates, has_run) = ([a, b, c, d], !self.verdict.is_empty());
         let stages = GATES.iter().zip(gates).map(|(title, gate)| diagram::stage(title, &gate.status));
         let notes = self.diagnostics.iter().filter(|it| it.code != "counterexample" && it.severity == "error");
@@ -145,10 +146,14 @@ impl Gated {
         let spent = when(self.usage.calls > 0, || self.usage.view());
         let parts = [
             group("pipeline", stages),
-            when(has_run && self.code.trim() != given.trim(), || panel("The verdict is about this candidate", [diff(given, &self.code)])),
+            when(has_run && self.code.trim() != given.trim(), || {
+                panel("The verdict is about this candidate", [diff(given, &self.code)])
+            }),
             maybe(self.counterexample.as_ref(), |example| panel("The failing run", [example.view()])),
             when(!self.review.is_empty(), || panel("What to review", [bullets(&self.review)])),
-            when(has_run, || panel("Evidence", [group("", evidence)].into_iter().chain(notes.map(Diagnostic::view)).chain([spent]))),
+            when(has_run, || {
+                panel("Evidence", [group("", evidence)].into_iter().chain(notes.map(Diagnostic::view)).chain([spent]))
+            }),
             b.consistency(),
         ];
         group("stack", parts)

@@ -5,7 +5,7 @@ mod evidence;
 
 use crate::api;
 use crate::content::{CONTENT, Example};
-use crate::host::with;
+use crate::host::{to_js, with};
 use crate::model::Model;
 use crate::task::{Runner, publish};
 use crate::ui::*;
@@ -44,7 +44,7 @@ pub fn page() -> AnyView {
             for (key, label, text) in budget {
                 request["budget"][key] = whole_number(label, &text.get_untracked())?.into();
             }
-            let mut request = run.options(request);
+            let mut request = run.python_options(&to_js(&request));
             if untrack(|| model.is_chosen()) {
                 // With no checker named, one client plays both parts, and the gate says so.
                 let generator = JsValue::from(model.client()?);
@@ -53,7 +53,8 @@ pub fn page() -> AnyView {
                     request = if is_used.get_untracked() { with(request, role, &client) } else { request };
                 }
             }
-            publish(run, result, api::typed(api::gate(request).await)?)
+            publish(run, result, api::typed(api::gate(request).await)?)?;
+            if run.is_stopped() { Err("Stopped. What the gates had found by then is below.".into()) } else { Ok(()) }
         });
     };
     let examples = CONTENT.gates.iter().map(|Example { title, intent, code, contract, .. }| {
@@ -66,7 +67,13 @@ pub fn page() -> AnyView {
         true => group(
             "stack",
             [
-                group("options", [checkbox("Check consistency (gate 2)", checks), checkbox("Write new candidates (gate 3)", generates)]),
+                group(
+                    "options",
+                    [
+                        checkbox("Check consistency (gate 2)", checks),
+                        checkbox("Write new candidates (gate 3)", generates),
+                    ],
+                ),
                 group("form", budget.map(|(_, label, text)| input(label, "number", None, text.into()))),
             ],
         ),
@@ -74,12 +81,16 @@ pub fn page() -> AnyView {
     let inputs = [
         panel("Intent", [text_area("Intent", intent.into())]),
         card("Code", span("muted small", "Any Python"), drop_zone(code, plain_editor("Python code", "python", code))),
-        card("Spec", span("muted small", "Python expressions, in TOML"), plain_editor("Contract", "contract", contract)),
+        card(
+            "Spec",
+            span("muted small", "Python expressions, in TOML"),
+            plain_editor("Contract", "contract", contract),
+        ),
         panel("Model and budget", [settings]),
     ];
     let verdict = status(runner.is_busy.into(), move || match (result.get(), runner.error.get()) {
+        (_, Some(error)) => Verdict::new(Tone::Unsure, "No verdict", error),
         (Some(result), _) => result.verdict(),
-        (_, Some(error)) => Verdict::new(Tone::Unsure, "Not run", error),
         _ if runner.is_busy.get() => Verdict::new(Tone::Idle, "Running the gates…", ""),
         _ => Verdict::new(Tone::Idle, "Ready", "Run the gates to test, prove and fuzz this code."),
     });

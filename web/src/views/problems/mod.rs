@@ -31,7 +31,8 @@ fn progress_name(problem: &Problem) -> String {
 }
 
 fn list(chosen: Field) -> AnyView {
-    let (work, search, category) = (expect_context::<Work>(), RwSignal::<String>::default(), RwSignal::<String>::default());
+    let (work, search, category) =
+        (expect_context::<Work>(), RwSignal::<String>::default(), RwSignal::<String>::default());
     let is_solved = move |problem: &&Problem| work.get(&progress_name(problem)).is_some();
     let solved = Memo::new(move |_| PROBLEMS.iter().filter(is_solved).map(|problem| &problem.id).collect::<Vec<_>>());
     let row = move |problem: &'static Problem| {
@@ -48,7 +49,8 @@ fn list(chosen: Field) -> AnyView {
         let rows: Vec<_> = PROBLEMS.iter().filter(matches).map(row).collect();
         if rows.is_empty() { prose("body muted", "No problem matches.") } else { group("list", rows) }
     });
-    let filters = [input("Search", "search", None, search.into()), select("Category", catalogue::categories(), category.into())];
+    let filters =
+        [input("Search", "search", None, search.into()), select("Category", catalogue::categories(), category.into())];
     let score = live(move || span("muted small", format!("{} of {} solved", solved.read().len(), PROBLEMS.len())));
     group("chrome", [card("Catalogue", score, group("", [group("body pair", filters), rows]))])
 }
@@ -66,6 +68,7 @@ fn solve(problem: &'static Problem) -> AnyView {
     let starts = [("With a bug", &problem.buggy), ("Blank", &blank), ("Solution", &problem.solution)];
     let starts = starts.map(|(title, text)| (title.to_string(), vec![text.clone()]));
     let picker = group("inline", [example_picker("Start from", starts.into(), vec![code])]);
-    let statement = card(&problem.title(), span("muted small", problem.category.replace('_', " ")), problem.statement());
+    let statement =
+        card(&problem.title(), span("muted small", problem.category.replace('_', " ")), problem.statement());
     beside_results(check, [statement, code_card(check, picker)])
 }

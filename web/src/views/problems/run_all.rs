@@ -78,7 +78,8 @@ impl Pass {
         let sum = |part: fn(&Row) -> usize| rows.iter().map(part).sum::<usize>();
         let time = duration(rows.iter().map(|row| row.time_ms).sum());
         let passed = format!("{} of {total} passed in {time}", sum(|row| row.passed.into()));
-        let (input_tokens, output_tokens) = (sum(|row| row.synthesis.usage.input_tokens), sum(|row| row.synthesis.usage.output_tokens));
+        let (input_tokens, output_tokens) =
+            (sum(|row| row.synthesis.usage.input_tokens), sum(|row| row.synthesis.usage.output_tokens));
         let spent = Usage { input_tokens, output_tokens }.summary();
         match sum(|row| row.synthesis.iterations) {
             0 => passed,
@@ -100,7 +101,10 @@ impl Pass {
 
     fn cell(self, problem: &'static Problem, open: Handler) -> AnyView {
         let state = Memo::new(move |_| match self.rows.read().iter().find(|row| row.id == problem.id) {
-            Some(row) => (Tone::of(row.passed), if row.outcome == "passed" { duration(row.time_ms) } else { row.outcome.clone() }),
+            Some(row) => (
+                Tone::of(row.passed),
+                if row.outcome == "passed" { duration(row.time_ms) } else { row.outcome.clone() },
+            ),
             None => (Tone::Idle, if self.running.get() == problem.id { "running…" } else { "not run" }.into()),
         });
         live(move || {
@@ -121,7 +125,8 @@ impl Pass {
             }
             None => span("", ""),
         };
-        let caption = format!("Time for each problem. The slowest is {}, at {}.", slowest.id, duration(slowest.time_ms));
+        let caption =
+            format!("Time for each problem. The slowest is {}, at {}.", slowest.id, duration(slowest.time_ms));
         group("", [group("chart", (0..total).map(bar)), prose("muted small", &caption)])
     }
 }
@@ -146,7 +151,8 @@ pub fn page(open: impl Fn(&str) + Copy + Send + Sync + 'static) -> AnyView {
             let calls = whole_number("Calls per problem", &calls.get_untracked())?;
             for at in range.clone() {
                 // Repair would mend candidates in both passes, and hide what the feedback does.
-                let settings = json!({ "ids": ids, "maxIterations": calls, "useCe2p": at != 2, "useRepair": range == (1..2) });
+                let settings =
+                    json!({ "ids": ids, "maxIterations": calls, "useCe2p": at != 2, "useRepair": range == (1..2) });
                 passes[at].run(run, settings, (at > 0).then_some(model)).await?;
             }
             Ok(())
@@ -165,8 +171,14 @@ pub fn page(open: impl Fn(&str) + Copy + Send + Sync + 'static) -> AnyView {
         match (runner.is_busy.get(), runner.error.get()) {
             (true, _) => Verdict::new(Tone::Idle, "Running…", ""),
             (_, Some(error)) => Verdict::new(Tone::Unsure, "Ended early", error),
-            _ if rows.is_empty() => Verdict::new(Tone::Idle, "Ready", "With no model, each solution must be proved and each bug found."),
-            _ => Verdict::new(Tone::of(rows.iter().all(|row| row.passed)), "Finished", lines.collect::<Vec<_>>().join(" ")),
+            _ if rows.is_empty() => {
+                Verdict::new(Tone::Idle, "Ready", "With no model, each solution must be proved and each bug found.")
+            }
+            _ => Verdict::new(
+                Tone::of(rows.iter().all(|row| row.passed)),
+                "Finished",
+                lines.collect::<Vec<_>>().join(" "),
+            ),
         }
     });
     let grids = live(move || {

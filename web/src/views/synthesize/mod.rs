@@ -41,7 +41,10 @@ impl Task {
         if let Some(problem) = catalogue::find(&self.problem.get()) {
             return card(&problem.title(), nothing(), problem.statement());
         }
-        let words = [text_area("Description", self.description.into()), input("Signature", "text", None, self.signature.into())];
+        let words = [
+            text_area("Description", self.description.into()),
+            input("Signature", "text", None, self.signature.into()),
+        ];
         let contract = card("Contract", nothing(), plain_editor("Contract", "contract", self.contract));
         group("stack", [panel("Description", words), contract])
     }
@@ -70,10 +73,18 @@ pub fn page() -> AnyView {
         });
     };
     let problems = PROBLEMS.iter().map(|problem| (problem.id.clone(), problem.title()));
-    let picker = select("Task", [(String::new(), "Your own".into())].into_iter().chain(problems).collect(), task.problem.into());
+    let picker =
+        select("Task", [(String::new(), "Your own".into())].into_iter().chain(problems).collect(), task.problem.into());
     let lead = "A model guesses, Proviso answers with a counterexample, and only proved code is kept.";
-    let options = [checkbox("Explain each counterexample (CE2P)", explains), checkbox("Try a repair before the next call", repairs)];
-    let form = [input("Most calls", "number", None, calls.into()), group("grow options", options), start_stop("Synthesize", runner, start)];
+    let options = [
+        checkbox("Explain each counterexample (CE2P)", explains),
+        checkbox("Try a repair before the next call", repairs),
+    ];
+    let form = [
+        input("Most calls", "number", None, calls.into()),
+        group("grow options", options),
+        start_stop("Synthesize", runner, start),
+    ];
     let verdict = status(runner.is_busy.into(), move || match runner.error.get() {
         Some(error) => Verdict::new(Tone::Unsure, "Not started", error),
         None => timeline.verdict(runner.is_busy.get(), model.is_chosen()),

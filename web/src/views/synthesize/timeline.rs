@@ -61,7 +61,11 @@ impl Timeline {
             return match (is_busy, has_model) {
                 (true, _) => Verdict::new(Tone::Idle, format!("Attempt {}…", self.attempts.read().len().max(1)), ""),
                 (_, true) => Verdict::new(Tone::Idle, "Ready", "Each attempt will appear here as the model writes it."),
-                _ => Verdict::new(Tone::Idle, "No model yet", "Choose one under Model, or play the guesser yourself in Learn."),
+                _ => Verdict::new(
+                    Tone::Idle,
+                    "No model yet",
+                    "Choose one under Model, or play the guesser yourself in Learn.",
+                ),
             };
         };
         let cost = format!("{}; {}.", count(iterations, "call"), usage.summary());
@@ -112,7 +116,8 @@ impl Attempt {
             when(self.code.is_some(), || folded("The whole reply", &self.reply)),
             maybe(self.feedback.as_ref(), |feedback| folded("Feedback for the model", feedback)),
         ];
-        let outcome = maybe(self.report.as_ref().map(|report| describe(&report.status)), |(tone, word)| badge(tone, word));
+        let outcome =
+            maybe(self.report.as_ref().map(|report| describe(&report.status)), |(tone, word)| badge(tone, word));
         let tools = group("row", [maybe(self.usage, |usage| span("muted small", usage.summary())), outcome]);
         card(&format!("Attempt {number}"), tools, group("body stack", [written, judged, repaired, group("", texts)]))
     }
