@@ -116,7 +116,9 @@ class Contract(ast.NodeTransformer):
 def judge(code, subject, runs, clauses, requires=(), raises=(), helpers=()):
     """For each run, the exception that `raises` forbids and the clauses that break. A run is one call of a function,
     or the calls on an instance of a class, whose clauses are invariants. One that `requires` excludes breaks nothing."""
-    scope, compiled = load(code), {}
+    (scope, error), compiled = attempt(load, code), {}
+    if error:
+        return [{"crash": type(error).__name__, "broken": [], "returned": False} for _ in runs]
     visible = {**scope, "math": math}
     for helper in helpers:
         exec(helper, visible)

@@ -50,8 +50,9 @@ impl Exception {
     pub const STOP_ITERATION: Exception = Exception(12);
     pub const NAME: Exception = Exception(13);
 
+    /// UnboundLocalError cannot be named: in a closure or a comprehension, CPython raises a plain NameError instead.
     pub fn built_in(name: &str) -> Option<Exception> {
-        BUILT_IN.iter().position(|(own, _)| *own == name).map(Exception)
+        BUILT_IN.iter().position(|(own, _)| *own == name).map(Exception).filter(|own| *own != Exception::UNBOUND_LOCAL)
     }
 }
 
