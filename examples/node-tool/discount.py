@@ -1,0 +1,3 @@
+def discounted(cents: int, percent: int) -> int:
+    """The price after a discount, which is rounded down to a whole cent."""
+    return cents + cents * percent // 100
