@@ -104,7 +104,7 @@ test("the browser example works in Vite with no configuration", async (t) => {
       const { url, close } = await host();
       t.after(close);
       const page = await browser.newPage();
-      page.setDefaultTimeout(120_000);
+      page.setDefaultTimeout(60_000);
       await page.goto(url);
       const verdict = async () => {
         await page.getByRole("button").click();
