@@ -2,13 +2,15 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { verify } from "proviso";
+import { getProblem, verify } from "proviso";
 import { peerPython } from "../scripts/lib/peers.mjs";
+import { ROOT } from "../scripts/lib/run.mjs";
 import { CLI } from "../tests/support/cli.mjs";
 import { processMs } from "./lib/measure.mjs";
 import { VERITY, verityCases } from "./peers/verity.mjs";
 
 const node = process.execPath;
+const [POLICY, FACTS] = ["policy", "json"].map((ending) => join(ROOT, `examples/policies/expenses.${ending}`));
 
 /**
  * One of Verity's programs, in both tools.
@@ -45,6 +47,7 @@ export default async function () {
   const programs = verityCases();
   const [buggy] = programs.filter(({ holds }) => !holds);
   const right = await firstToNeedZ3(programs.filter(({ holds }) => holds));
+  const mend = { input: getProblem("RL-001").buggy };
   const folder = mkdtempSync(join(tmpdir(), "proviso-"));
   try {
     return [
@@ -53,6 +56,13 @@ export default async function () {
       { name: "--help", value: await processMs([node, CLI, "--help"]), unit: "ms" },
       await verdict("a counterexample", buggy, folder),
       await verdict("a proof that needs Z3", right, folder),
+      { name: "a repair", value: await processMs([node, CLI, "repair", "--spec", "RL-001"], mend), unit: "ms" },
+      {
+        name: "a policy verdict",
+        value: await processMs([node, CLI, "policy", "check", POLICY, FACTS], { code: 1 }),
+        unit: "ms",
+      },
+      { name: "a policy analysis", value: await processMs([node, CLI, "policy", "analyze", POLICY]), unit: "ms" },
     ];
   } finally {
     rmSync(folder, { recursive: true });

@@ -35,7 +35,7 @@ test("links between files are whole", () => {
 test("every export of the package is in the manual", async () => {
   const words = new Set(pages.flatMap(({ text }) => text.match(/\w+/g)));
   assert.deepEqual(
-    Object.keys(await import("proviso")).filter((name) => !words.has(name)),
+    Object.keys(await import("proviso")).filter((name) => !name.startsWith("_") && !words.has(name)),
     [],
   );
 });

@@ -74,7 +74,8 @@ test("the installed package finds CPython and the MCP SDK", async () => {
 test("the types hold under strict TypeScript, with no `any`", async () => {
   cpSync(join(ROOT, "tests/cases/consumer.ts"), join(cwd, "consumer.ts"));
   const strict = ["--noEmit", "--strict", "--exactOptionalPropertyTypes", "--target", "es2022", "consumer.ts"];
-  await tool("tsc", ...strict, "--module", "nodenext");
+  const nodeOnly = ["--lib", "es2022", "--types", "node", "--typeRoots", join(ROOT, "node_modules/@types")];
+  await tool("tsc", ...strict, "--module", "nodenext", ...nodeOnly);
   await tool("tsc", ...strict, "--module", "preserve", "--moduleResolution", "bundler");
   const types = join(cwd, "node_modules/proviso/pkg/dist/types");
   for (const file of readdirSync(types, { recursive: true }).filter((name) => name.endsWith(".d.ts"))) {

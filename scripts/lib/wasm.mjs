@@ -1,8 +1,22 @@
 // Builds a crate for wasm, with its JavaScript bindings.
-import { statSync } from "node:fs";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { ROOT, run } from "./run.mjs";
 import { TARGET } from "./setup.mjs";
+
+const LOADER_TYPES = `export function initSync(options: { module: object }): unknown;
+export default function init(options: { module_or_path: object }): Promise<unknown>;
+`;
+
+/**
+ * The declarations are shipped, and wasm-bindgen's own for its loader use `any` and need the DOM's types, which a
+ * project for Node lacks. Those of the API stay as they were generated.
+ * @param {string} file
+ */
+function narrowLoaderTypes(file) {
+  const [api] = readFileSync(file, "utf8").split("export type InitInput");
+  writeFileSync(file, `/// <reference lib="esnext.disposable" />\n${api}${LOADER_TYPES}`);
+}
 
 /**
  * Writes `NAME.js`, `NAME.d.ts` and `NAME_bg.wasm` into `out`.
@@ -14,16 +28,7 @@ export function buildWasm({ crate, profile, out, name }) {
   const wasm = join(target, TARGET, profile === "dev" ? "debug" : profile, `${crate.replaceAll("-", "_")}.wasm`);
   const bound = statSync(join(out, `${name}_bg.wasm`), { throwIfNoEntry: false });
   if (profile === "dev" && bound && bound.mtimeMs > statSync(wasm).mtimeMs) return;
-  run(
-    "cargo",
-    "run",
-    "--quiet",
-    "--package",
-    "proviso-bindgen",
-    "--",
-    wasm,
-    out,
-    name,
-    profile === "dev" ? "keep-names" : "drop-names",
-  );
+  const names = profile === "dev" ? "keep-names" : "drop-names";
+  run("cargo", "run", "--quiet", "--package", "proviso-bindgen", "--", wasm, out, name, names);
+  narrowLoaderTypes(join(out, `${name}.d.ts`));
 }

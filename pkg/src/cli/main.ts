@@ -2,7 +2,7 @@
 import { Command, CommanderError } from "commander";
 import { describe } from "../engine/protocol.js";
 import * as gate from "./gate.js";
-import { EXIT, examples } from "./io.js";
+import { EXIT } from "./io.js";
 import * as mcp from "./mcp.js";
 import * as policy from "./policy.js";
 import * as problems from "./problems.js";
@@ -17,7 +17,6 @@ const program = new Command("proviso")
   .version(VERSION)
   .enablePositionalOptions()
   .exitOverride()
-  .addHelpText("after", examples('proviso verify clamp.py --ensures "result <= hi"', "proviso verify --help"))
   .addHelpText(
     "afterAll",
     "\nExit codes: 0 proved or compliant, 1 refuted or violated, 2 bad usage or input, 3 undecided.",
