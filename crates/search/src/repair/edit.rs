@@ -68,6 +68,21 @@ impl<'a> Layout<'a> {
         in_code + offset.to_usize() - in_plain
     }
 
+    /// An edit of `part`, which is this code with some lines left blank, as an edit of this code.
+    pub fn adopt(&self, part: &Layout, edit: &Edit) -> Option<Edit> {
+        let shift = |offset: TextSize| {
+            let line = part.line(offset) - 1;
+            TextSize::try_from(self.starts.get(line)?.0 + offset.to_usize() - part.starts[line].0).ok()
+        };
+        // A removal starts at the end of the line above, which may be blank only in the part.
+        let start = |range: TextRange| match part.plain[range].starts_with('\n') {
+            true => shift(range.start() + TextSize::of('\n')).map(|next| next - TextSize::of('\n')),
+            false => shift(range.start()),
+        };
+        let splice = |(range, text): &Splice| Some((TextRange::new(start(*range)?, shift(range.end())?), text.clone()));
+        Some(Edit { splices: edit.splices.iter().map(splice).collect::<Option<_>>()?, ..edit.clone() })
+    }
+
     /// The code with `edit` made and every other byte kept.
     pub fn apply(&self, edit: &Edit) -> String {
         let mut splices: Vec<&Splice> = edit.splices.iter().collect();

@@ -47,7 +47,7 @@ impl Fault {
     ) -> Option<Fault> {
         let Outcome::Failed(failure) = trace.run.outcome else { return None };
         let (layout, mut search, entry) =
-            (Layout::of(code)?, Search::new(code, spec, calls)?, calls[trace.run.call].entry);
+            (Layout::of(code)?, Search::new(code, spec, calls, &[])?, calls[trace.run.call].entry);
         let module = parse(&layout.plain);
         search.stay_shallow();
         let mend = search.next(WORK, has_time).and_then(|candidate| candidate.edits.into_iter().next());

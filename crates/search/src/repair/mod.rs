@@ -21,5 +21,5 @@ pub use fault::Fault;
 pub use guard::Guard;
 pub use literals::read_literal;
 pub use mutate::{Mutant, mutants};
-pub use search::{Candidate, Search};
+pub use search::{Candidate, Search, contract_functions};
 pub use trace::{Event, Step, Trace};

@@ -40,6 +40,15 @@ pub struct Candidate {
 }
 
 impl Candidate {
+    /// The same edits made in `whole`. They were found in `part`, which is `whole` with some lines left blank.
+    pub fn applied_to(&self, part: &str, whole: &str) -> Option<String> {
+        let step = |(part, whole): (String, String), edit: &Edit| {
+            let (part, whole) = (Layout::of(&part)?, Layout::of(&whole)?);
+            Some((part.apply(edit), whole.apply(&whole.adopt(&part, edit)?)))
+        };
+        self.edits.iter().try_fold((part.into(), whole.into()), step).map(|(_, whole)| whole)
+    }
+
     fn cost(&self) -> u32 {
         self.outlay() + WASTE_COST * self.score.waste
     }
@@ -68,7 +77,7 @@ pub struct Search<'a> {
     pub(super) suite: Suite,
     pub(super) hints: Hints,
     kinds: Kinds,
-    /// The functions that the contract calls. To edit one would be to edit the contract.
+    /// The functions that are not to be edited.
     frozen: Vec<String>,
     /// The version being edited, and the edits left to try on it, the likeliest last.
     parent: Candidate,
@@ -87,7 +96,8 @@ pub struct Search<'a> {
     pub tried: usize,
 }
 
-fn frozen(task: &Task) -> Vec<String> {
+/// The functions that a contract calls. To edit one would be to edit the contract.
+pub fn contract_functions(task: &Task) -> Vec<String> {
     let (functions, mut names) = (&task.program.functions, Vec::new());
     let clauses = task.entries.iter().flat_map(|entry| entry.requires.iter().chain(&entry.ensures));
     let mut open: Vec<Node> = clauses.map(|property| Node::Expr(&property.clause.expr)).collect();
@@ -112,8 +122,8 @@ fn frozen(task: &Task) -> Vec<String> {
 }
 
 impl<'a> Search<'a> {
-    /// `failing` is an input on which `code` breaks `spec`.
-    pub fn new(code: &str, spec: &'a Spec, failing: &[Call]) -> Option<Search<'a>> {
+    /// `failing` is an input on which `code` breaks `spec`. `frozen` names what other contracts call.
+    pub fn new(code: &str, spec: &'a Spec, failing: &[Call], frozen: &[String]) -> Option<Search<'a>> {
         let mut suite = Suite::new(code, spec, failing)?;
         let parent = Candidate { code: code.into(), edits: Vec::new(), shifts: Vec::new(), score: suite.score(None)? };
         let task = python::lower(code, spec).ok()?.task;
@@ -122,7 +132,7 @@ impl<'a> Search<'a> {
             kinds: suite.kinds(),
             suite,
             hints: Hints::of(&task),
-            frozen: frozen(&task),
+            frozen: [&contract_functions(&task), frozen].concat(),
             start: parent.score.total().max(1),
             least_waste: parent.score.waste,
             parent,
