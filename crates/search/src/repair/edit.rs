@@ -34,16 +34,16 @@ pub struct Edit {
 }
 
 /// Code with its fences, margin and line ends, beside the plain Python that has the same lines.
-pub(super) struct Layout<'a> {
-    code: &'a str,
+pub(super) struct Layout {
+    code: String,
     pub plain: String,
     /// Where each line of the plain text starts, in it and in the code.
     starts: Vec<(usize, usize)>,
     line_break: String,
 }
 
-impl<'a> Layout<'a> {
-    pub fn of(code: &'a str) -> Option<Layout<'a>> {
+impl Layout {
+    pub fn of(code: &str) -> Option<Layout> {
         let python::Code { text: plain, margin } = python::clean(code).ok()?;
         let (mut starts, mut endings) = (Vec::new(), Vec::new());
         let (mut in_plain, mut in_code) = (0, 0);
@@ -55,7 +55,12 @@ impl<'a> Layout<'a> {
             endings.extend(ending.filter(|_| !line.is_empty()));
             (in_plain, in_code) = (in_plain + line.len() + 1, end + ending.map_or(0, str::len));
         }
-        Some(Layout { code, plain, starts, line_break: format!("{}{margin}", endings.first().unwrap_or(&"\n")) })
+        Some(Layout {
+            code: code.into(),
+            plain,
+            starts,
+            line_break: format!("{}{margin}", endings.first().unwrap_or(&"\n")),
+        })
     }
 
     /// Counted from 1.

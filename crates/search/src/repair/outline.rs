@@ -32,7 +32,7 @@ pub(super) struct Site<'a> {
 }
 
 pub(super) struct Outline<'a> {
-    pub layout: &'a Layout<'a>,
+    pub layout: &'a Layout,
     pub sites: Vec<Site<'a>>,
 }
 
@@ -136,7 +136,7 @@ impl Place<'_> {
 }
 
 impl<'a> Outline<'a> {
-    pub fn new(layout: &'a Layout<'a>, module: &'a [Stmt]) -> Outline<'a> {
+    pub fn new(layout: &'a Layout, module: &'a [Stmt]) -> Outline<'a> {
         let mut outline = Outline { layout, sites: Vec::new() };
         outline.gather(module, None, None, false);
         outline

@@ -81,7 +81,8 @@ pub struct Search<'a> {
     frozen: Vec<String>,
     /// The version being edited, and the edits left to try on it, the likeliest last.
     parent: Candidate,
-    pending: Vec<(String, Edit)>,
+    layout: Layout,
+    pending: Vec<Edit>,
     /// Versions that do better than their parents, and versions that pass every test.
     pub(super) partial: Vec<Candidate>,
     passing: Vec<Candidate>,
@@ -136,6 +137,7 @@ impl<'a> Search<'a> {
             start: parent.score.total().max(1),
             least_waste: parent.score.waste,
             parent,
+            layout: Layout::of(code)?,
             pending: Vec::new(),
             partial: Vec::new(),
             passing: Vec::new(),
@@ -155,6 +157,7 @@ impl<'a> Search<'a> {
 
     /// Lists the edits of the parent, dearer where a statement has less to do with the failures.
     fn expand(&mut self) -> Option<()> {
+        self.pending.clear();
         self.suite.load(&self.parent.code)?;
         let layout = Layout::of(&self.parent.code)?;
         let (module, coverage, faults) = (parse(&layout.plain), self.suite.coverage(), &self.parent.score.faults);
@@ -184,7 +187,8 @@ impl<'a> Search<'a> {
         }
         // Of two equal edits the later wins: a guard belongs just before what it guards.
         edits.sort_by_key(|edit| (edit.cost, std::cmp::Reverse(edit.site)));
-        self.pending = edits.into_iter().rev().map(|edit| (layout.apply(&edit), edit)).collect();
+        edits.reverse();
+        (self.layout, self.pending) = (layout, edits);
         Some(())
     }
 
@@ -259,7 +263,7 @@ impl<'a> Search<'a> {
             }
             // Waste that no edit has been seen to lessen is no reason to look further.
             let allowance = WASTE_COST * self.least_waste;
-            let floor = self.pending.last().map_or(u32::MAX, |(_, edit)| self.parent.outlay() + edit.cost);
+            let floor = self.pending.last().map_or(u32::MAX, |edit| self.parent.outlay() + edit.cost);
             if let Some(cost) =
                 self.passing.first().map(Candidate::cost).filter(|cost| *cost <= floor.saturating_add(allowance))
             {
@@ -269,7 +273,8 @@ impl<'a> Search<'a> {
                 } else if let Some(candidate) = self.challenge(has_time) {
                     return Some(candidate);
                 }
-            } else if let Some((code, edit)) = self.pending.pop() {
+            } else if let Some(edit) = self.pending.pop() {
+                let code = self.layout.apply(&edit);
                 if !self.seen.insert(FxBuildHasher.hash_one(&code)) {
                     continue;
                 }

@@ -1,14 +1,15 @@
 //! From a counterexample to its trace, the line at fault and what to do about it.
 
+use super::case::Case;
 use super::words::Story;
 use crate::host::Host;
 use crate::jobs::JobError;
 use crate::verify::decide::Decision;
-use crate::verify::{Counterexample, Property, VerifyResult, prepare, report};
+use crate::verify::{Property, VerifyResult, report};
 use indexmap::IndexMap;
-use ir::{Call, Program, Task, Type, Value};
+use ir::Program;
 use search::inputs::Failing;
-use search::repair::{Event, Fault, Step, Trace, read_literal};
+use search::repair::{Event, Fault, Step, Trace};
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
@@ -112,40 +113,19 @@ impl TraceStep {
     }
 }
 
-/// The calls that a counterexample describes. Nothing if it does not fit the task.
-fn calls_of(task: &Task, example: &Counterexample) -> Option<Vec<Call>> {
-    let read = |literals: &IndexMap<String, String>, name: &str| read_literal(literals.get(name)?, &task.program);
-    let call = |entry: usize, inputs: &IndexMap<String, String>| {
-        let argument = |(name, kind): &(ir::Name, Type)| match kind {
-            Type::Object(class, fields) if &**name == "self" => {
-                let field = |(name, _): &(ir::Name, Type)| Some((name.clone(), read(&example.literals.state, name)?));
-                Some(Value::object(*class, fields.iter().map(field).collect::<Option<_>>()?))
-            }
-            _ => read(inputs, name),
-        };
-        Some(Call { entry, args: task.entries[entry].inputs(task).iter().map(argument).collect::<Option<_>>()? })
-    };
-    let entry = |name: &str| task.entries.iter().position(|own| *task.program.functions[own.function].name == *name);
-    match task.class {
-        None => Some(vec![call(0, &example.literals.inputs)?]),
-        Some(_) if example.calls.is_empty() => None,
-        Some(_) => example.calls.iter().map(|step| call(entry(&step.method)?, &step.inputs)).collect(),
-    }
-}
-
 /// Runs the counterexample again and explains it. It needs no solver.
 pub fn feedback(request: FeedbackRequest, host: Host) -> Result<Feedback, JobError> {
     let refuse = |message: &str| JobError::Failed(message.into());
     let stale = || refuse("the counterexample does not fail on this code and spec: verify them again");
-    let example = (request.result.counterexample.as_ref())
-        .ok_or_else(|| refuse("feedback needs a result whose status is `counterexample`"))?;
-    let (lowered, spec) = prepare(&request.code, request.spec).map_err(|_| stale())?;
+    if request.result.counterexample.is_none() {
+        return Err(refuse("feedback needs a result whose status is `counterexample`"));
+    }
+    let Case { code, spec, lowered, calls, .. } =
+        Case::of(&request.code, &request.spec, &request.result).ok_or_else(stale)?;
     let (task, program) = (&lowered.task, &lowered.task.program);
-    let calls = calls_of(task, example).ok_or_else(stale)?;
     let trace = Trace::of(task, &calls);
     let failing = Failing::of(&calls, &trace.run).ok_or_else(stale)?;
-    let fault =
-        Fault::locate((&request.code, &spec), task, &failing.calls, &trace, &|| host.has_time()).ok_or_else(stale)?;
+    let fault = Fault::locate((&code, &spec), task, &failing.calls, &trace, &|| host.has_time()).ok_or_else(stale)?;
     let (failure, result) = (failing.failure, report(&lowered, &spec, Decision::Refuted(failing)));
     let (property, example) = result.property_violated.zip(result.counterexample).ok_or_else(stale)?;
     let fault_source = source_line(program, fault.line);

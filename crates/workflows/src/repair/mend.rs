@@ -1,12 +1,13 @@
 //! Repair: the search proposes, and only what is then verified from its final text comes back.
 
+use super::case::Case;
 use crate::host::{Host, Interruption};
+use crate::project;
 use crate::verify::decide::{Decision, decide};
-use crate::verify::{VerifyResult, VerifyStatus, prepare, report};
-use ir::Call;
-use python::Spec;
-use search::repair::{Candidate, EditKind, Search};
+use crate::verify::{Request, VerifyResult, VerifyStatus};
+use search::repair::{Candidate, Search};
 use serde::{Deserialize, Serialize};
+use similar::TextDiff;
 use smt::SolverError;
 use tsify::Tsify;
 
@@ -14,6 +15,8 @@ use tsify::Tsify;
 const PROOF_SHARE: f64 = 0.5;
 /// After this many candidates that could be neither proved nor refuted, the rest will fare no better.
 const UNDECIDED_LIMIT: usize = 3;
+/// Edits in one file. Two functions that share a helper could otherwise undo each other's repairs for ever.
+const EDIT_LIMIT: usize = 50;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -62,10 +65,6 @@ pub struct RepairResult {
     pub time_ms: f64,
 }
 
-fn kind_name(kind: EditKind) -> String {
-    format!("{kind:?}").to_lowercase()
-}
-
 impl RepairResult {
     fn failed(original: VerifyResult, message: &str) -> RepairResult {
         RepairResult {
@@ -85,86 +84,110 @@ impl RepairResult {
         let message: String = original.diagnostics.iter().map(|diagnostic| diagnostic.message.as_str()).collect();
         RepairResult::failed(original, &message)
     }
+}
 
-    fn accept(&mut self, request: &RepairRequest, Candidate { code, edits, .. }: Candidate) {
-        let file = request.file.as_deref().unwrap_or("code.py");
-        self.diff = similar::TextDiff::from_lines(&request.code, &code).unified_diff().header(file, file).to_string();
-        self.message = format!("verified after {} edit{}", edits.len(), if edits.len() == 1 { "" } else { "s" });
-        self.edits = (edits.into_iter())
-            .map(|edit| RepairEdit { line: edit.line, kind: kind_name(edit.kind), description: edit.description })
-            .collect();
-        self.edits.sort_by_key(|edit| edit.line);
-        (self.status, self.code) = (RepairStatus::Repaired, Some(code));
+/// A search for the repair of one case, and what it has come to.
+struct Attempt {
+    /// A version that is proved, or why there is none.
+    outcome: Result<Candidate, String>,
+    tried: usize,
+}
+
+fn attempt(case: &Case, host: Host) -> Result<Attempt, SolverError> {
+    // Loading the solver starts the job again, which is cheapest now.
+    if !host.solver.is_loaded() && matches!(host.solver.run(""), Err(SolverError::NotLoaded)) {
+        return Err(SolverError::NotLoaded);
     }
-
-    fn search(
-        &mut self,
-        request: &RepairRequest,
-        spec: &Spec,
-        failing: &[Call],
-        host: Host,
-    ) -> Result<(), SolverError> {
-        // Loading the solver starts the job again, which is cheapest now.
-        if !host.solver.is_loaded() && matches!(host.solver.run(""), Err(SolverError::NotLoaded)) {
-            return Err(SolverError::NotLoaded);
+    let exhausted = format!("no small edits make `{}` meet its contract", case.lowered.subject);
+    let Some(mut search) = Search::new(&case.code, &case.spec, &case.calls, &case.frozen()) else {
+        return Ok(Attempt { outcome: Err(exhausted), tried: 0 });
+    };
+    let mut undecided = Vec::new();
+    while undecided.len() < UNDECIDED_LIMIT
+        && let Some(candidate) = search.next(u64::MAX, &|| host.has_time())
+    {
+        let Ok(lowered) = python::lower(&candidate.code, &case.spec) else { continue };
+        match decide(&lowered, &[], host.within((host.deadline - (host.now)()) * PROOF_SHARE))? {
+            Decision::Proved(..) => return Ok(Attempt { outcome: Ok(candidate), tried: search.tried }),
+            Decision::Refuted(failing) => search.refute(candidate, &failing.calls),
+            Decision::Vacuous(_) | Decision::Open(_) => undecided.push(candidate),
         }
-        let Some(mut search) = Search::new(&request.code, spec, failing) else { return Ok(()) };
-        let mut undecided = Vec::new();
-        while undecided.len() < UNDECIDED_LIMIT
-            && let Some(candidate) = search.next(u64::MAX, &|| host.has_time())
-        {
-            let Ok(lowered) = python::lower(&candidate.code, spec) else { continue };
-            let share = host.within((host.deadline - (host.now)()) * PROOF_SHARE);
-            match decide(&lowered, &[], share)? {
-                Decision::Proved(..) => {
-                    self.accept(request, candidate);
-                    break;
+    }
+    let reason = match undecided.first() {
+        Some(Candidate { edits, .. }) => {
+            let steps: Vec<String> =
+                edits.iter().map(|own| format!("line {}: {}", own.line, own.description)).collect();
+            format!("this passes every test but could not be proved: {}", steps.join("; "))
+        }
+        None if host.has_time() => exhausted,
+        None => "the time limit was reached before a repair was found".into(),
+    };
+    Ok(Attempt { outcome: Err(reason), tried: search.tried })
+}
+
+/// The line of `given` that a line of an edited `code` comes from.
+fn line_in(given: &str, code: &str, line: usize) -> usize {
+    let diff = TextDiff::from_lines(given, code);
+    let change = diff.ops().iter().find(|change| change.new_range().contains(&(line - 1)));
+    change.map_or(line, |own| own.old_range().start + (line - own.new_range().start).min(own.old_range().len()).max(1))
+}
+
+/// Mends one refuted function after another, until the whole text is verified or one of them resists.
+fn mend(request: &RepairRequest, result: &mut RepairResult, host: Host) -> Result<(), SolverError> {
+    let (mut code, mut verdict, mut edits) = (request.code.clone(), result.original.clone(), Vec::new());
+    while verdict.status != VerifyStatus::Verified {
+        let Some(case) = Case::of(&code, &request.spec, &verdict).filter(|_| edits.len() < EDIT_LIMIT) else {
+            let name = verdict.function.unwrap_or_default();
+            result.message = match verdict.status {
+                _ if !edits.is_empty() => {
+                    format!("`{name}` is not proved, so name the function that is to be repaired")
                 }
-                Decision::Refuted(failing) => search.refute(candidate, &failing.calls),
-                Decision::Vacuous(_) | Decision::Open(_) => undecided.push(candidate),
+                VerifyStatus::Unknown => "no failing input is known, so there is nothing to mend".into(),
+                _ => "the code could not be checked".into(),
+            };
+            return Ok(());
+        };
+        let Attempt { outcome, tried } = attempt(&case, host)?;
+        result.candidates += tried;
+        let candidate = match outcome {
+            Ok(candidate) => candidate,
+            Err(reason) => {
+                result.message = reason;
+                return Ok(());
             }
+        };
+        edits.extend(candidate.edits.iter().map(|edit| RepairEdit {
+            line: line_in(&request.code, &code, edit.line),
+            kind: format!("{:?}", edit.kind).to_lowercase(),
+            description: edit.description.clone(),
+        }));
+        if case.is_whole() {
+            code = candidate.code;
+            break;
         }
-        self.candidates = search.tried;
-        match (self.status, undecided.first()) {
-            (RepairStatus::Repaired, _) => {}
-            (_, Some(Candidate { edits, .. })) => {
-                let steps: Vec<String> =
-                    edits.iter().map(|own| format!("line {}: {}", own.line, own.description)).collect();
-                self.message = format!("this passes every test but could not be proved: {}", steps.join("; "));
-            }
-            _ if !host.has_time() => self.message = "the time limit was reached before a repair was found".into(),
-            _ => {}
-        }
-        Ok(())
+        code = candidate.applied_to(&case.code, &code).unwrap_or(code);
+        verdict = check(&code, &request.spec, host)?;
     }
+    let file = request.file.as_deref().unwrap_or("code.py");
+    edits.sort_by_key(|edit| edit.line);
+    result.diff = TextDiff::from_lines(&request.code, &code).unified_diff().header(file, file).to_string();
+    result.message = match edits.len() {
+        0 => "the code meets its contract as it is".into(),
+        1 => "verified after 1 edit".into(),
+        count => format!("verified after {count} edits"),
+    };
+    (result.status, result.code, result.edits) = (RepairStatus::Repaired, Some(code), edits);
+    Ok(())
+}
+
+fn check(code: &str, spec: &serde_json::Value, host: Host) -> Result<VerifyResult, SolverError> {
+    project::verify(Request { code: code.into(), spec: spec.clone(), ..Request::default() }, host)
 }
 
 pub fn repair(request: RepairRequest, host: Host) -> Result<RepairResult, SolverError> {
     let start = (host.now)();
-    let mut result = match prepare(&request.code, request.spec.clone()) {
-        Err(refusal) => RepairResult::failed(*refusal, "the code could not be checked"),
-        Ok((lowered, spec)) => {
-            let decision = decide(&lowered, &[], host)?;
-            let failing = if let Decision::Refuted(failing) = &decision { Some(failing.calls.clone()) } else { None };
-            let original = VerifyResult { time_ms: (host.now)() - start, ..report(&lowered, &spec, decision) };
-            match (failing, original.status) {
-                (Some(failing), _) => {
-                    let mut result = RepairResult::failed(original, "no small edits make the code meet its contract");
-                    result.search(&request, &spec, &failing, host)?;
-                    result
-                }
-                (_, VerifyStatus::Verified) => RepairResult {
-                    status: RepairStatus::Repaired,
-                    code: Some(request.code),
-                    ..RepairResult::failed(original, "the code meets its contract as it is")
-                },
-                (_, VerifyStatus::Unknown) => {
-                    RepairResult::failed(original, "no failing input is known, so there is nothing to mend")
-                }
-                _ => RepairResult::failed(original, "the code could not be checked"),
-            }
-        }
-    };
+    let mut result = RepairResult::failed(check(&request.code, &request.spec, host)?, "");
+    mend(&request, &mut result, host)?;
     result.time_ms = (host.now)() - start;
     Ok(result)
 }

@@ -1,5 +1,6 @@
 //! Feedback on a counterexample, and repair without an LLM.
 
+mod case;
 mod feedback;
 mod mend;
 mod words;
