@@ -144,3 +144,32 @@ test("the fault line is right for at least 85% of single-line mutants", async ()
   }
   assert.ok(hits.length > 50 && hits.filter(Boolean).length >= 0.85 * hits.length, String(hits));
 });
+
+test("a contract in the source is explained, with no steps but the code's own", async () => {
+  const code = `import icontract
+
+@icontract.ensure(lambda result: result >= 0)
+def size(n: int) -> int:
+    return abs(n)
+
+@icontract.require(lambda n: n >= 0)
+@icontract.ensure(lambda result: result >= 0)
+def down(n: int) -> int:
+    return size(n) - 1
+
+@icontract.ensure(lambda result: result >= 0)
+def zero() -> int:
+    return 0
+`;
+  const { faultLine, repairGuard, trace } = await explain(code, {});
+  assert.deepEqual([faultLine, repairGuard], [10, "size(n) >= 1"]);
+  assert.deepEqual(
+    trace.map(({ line, depth }) => [line, depth]),
+    [
+      [9, 0],
+      [4, 1],
+      [5, 1],
+      [10, 0],
+    ],
+  );
+});

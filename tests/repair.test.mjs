@@ -131,7 +131,8 @@ test("the problems' buggy versions are repaired without their solutions", async 
 test("the command prints a diff, and writes only when asked", async (t) => {
   const saved = TAKE.replaceAll("\n", "\r\n");
   const cwd = scratch(t, { "pool.py": saved, "pool.json": JSON.stringify(PERMITS) });
-  const run = (...flags) => proviso(["repair", "pool.py", "--spec", "pool.json", "--timeout", "60000", ...flags], { cwd });
+  const run = (...flags) =>
+    proviso(["repair", "pool.py", "--spec", "pool.json", "--timeout", "60000", ...flags], { cwd });
   const shown = await run();
   assert.equal(shown.code, 0);
   assert.match(shown.stdout, /^--- pool\.py\n\+\+\+ pool\.py\n@@ .*\n[^]*^\+ {4}if self\.permits < 1:\r$/m);
@@ -154,4 +155,43 @@ test("the command leaves alone what it cannot mend or cannot write back", async 
   assert.match(hopeless.stderr, /Trace:[^]*not repaired/);
   assert.match(foreign.stderr, /not UTF-8/);
   assert.deepEqual([readFileSync(join(cwd, "f.py"), "utf8"), readFileSync(join(cwd, "latin.py"))], [code, latin]);
+});
+
+test("a crash is not mended by changing the results that were right", async () => {
+  const code = "def share(total: int, people: int) -> int:\n    return total // people\n";
+  assert.match((await mended(code, {})).code, /if people == 0:\n {8}return 0\n {4}return total \/\/ people\n$/);
+  const mean = await repair("def mean(xs: list[int]) -> float:\n    return sum(xs) / len(xs)\n", {}, PATIENT);
+  assert.doesNotMatch(mean.diff, /^-.*sum/m);
+});
+
+test("contracts in the source are repaired function by function", async () => {
+  const code = `import os
+import icontract
+
+def home():
+    return os.environ["HOME"]
+
+@icontract.require(lambda n: n >= 0)
+@icontract.ensure(lambda result: result >= 0)
+def down(n: int) -> int:
+    return n - 1
+
+@icontract.ensure(lambda result, n: result == 2 * max(n - 1, 0) + 1)
+@icontract.require(lambda n: n >= 0)
+def odd(n: int) -> int:
+    return 2 * down(n) - 1
+
+def up(n: int) -> int:
+    """
+    post: __return__ > n
+    """
+    return n - 1
+`.replaceAll("\n", "\r\n");
+  const result = await mended(code, {});
+  assert.deepEqual(
+    result.edits.map((edit) => edit.line),
+    [10, 15, 21],
+  );
+  assert.ok(result.code.startsWith(code.slice(0, code.indexOf("    return n - 1"))));
+  assert.doesNotMatch(result.code, /[^\r]\n/);
 });

@@ -2,7 +2,10 @@
 
 /** @type {[RegExp, (match: string) => string[]][]} */
 const SLIPS = [
-  [/ (<=|>=|==|!=|<|>) /g, (match) => [" < ", " <= ", " > ", " >= ", " == ", " != "].filter((other) => other !== match)],
+  [
+    / (<=|>=|==|!=|<|>) /g,
+    (match) => [" < ", " <= ", " > ", " >= ", " == ", " != "].filter((other) => other !== match),
+  ],
   [/ (\+|-)=? /g, (match) => [match.replace(/[+-]/, (sign) => (sign === "+" ? "-" : "+"))]],
   [/ (\*|\/\/|%) /g, (match) => [match === " * " ? " + " : " * "]],
   [/ (and|or) /g, (match) => [match === " or " ? " and " : " or "]],

@@ -48,7 +48,8 @@ impl Sum {
         self.terms.retain(|(_, factor)| *factor != 0.0);
         self.terms.sort_by_key(|(_, factor)| *factor < 0.0);
         let add = |total: Option<Formula>, (term, factor): (Formula, f64)| {
-            let size = Formula::new(Op::Literal(factor.abs().to_string()), []);
+            let digits = if factor.abs() < 1e-4 { format!("{:e}", factor.abs()) } else { factor.abs().to_string() };
+            let size = Formula::new(Op::Literal(digits), []);
             let part = match term.number() {
                 Some(_) => size,
                 None if factor.abs() == 1.0 => term,

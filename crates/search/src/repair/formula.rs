@@ -157,6 +157,9 @@ impl Formula {
             Op::Bool(flag) => Formula::bool(!flag),
             Op::And => Formula::new(Op::Or, each()),
             Op::Or => Formula::new(Op::And, each()),
+            Op::Compare(CmpOp::Gt) if self.args[0].op == Op::Call("len".into()) && self.args[1] == Formula::int(0) => {
+                Formula::new(Op::Compare(CmpOp::Eq), self.args.clone())
+            }
             Op::Compare(op) => Formula::new(Op::Compare(op.negate()), self.args.clone()),
             _ => Formula::new(Op::Not, [self.clone()]),
         }

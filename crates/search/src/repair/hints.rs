@@ -113,6 +113,16 @@ fn cases(value: &Formula, found: &mut Vec<Formula>) {
     }
 }
 
+/// Whether a formula takes the result for a truth value.
+fn tests_result(formula: &Formula) -> bool {
+    let result = Formula::returned();
+    match formula.op {
+        Op::Choice => formula.args[0] == result,
+        Op::Compare(_) => formula.args.contains(&result) && formula.args.iter().any(Formula::is_condition),
+        _ => formula.is_condition() && formula.args.contains(&result),
+    }
+}
+
 /// The field and the value of a clause of the form `self.field == value`.
 fn pin(clause: Formula) -> Option<(Formula, Formula)> {
     let [field, value] = clause.args.try_into().ok().filter(|_| clause.op == Op::Compare(CmpOp::Eq))?;
@@ -145,7 +155,7 @@ impl Hints {
             let foreseen: Vec<Formula> = clauses.iter().map(foresee).filter(|own| !clauses.contains(own)).collect();
             for clause in clauses.iter().chain(&foreseen) {
                 hints.learn(clause, entry);
-                if clause.mentions(&Formula::returned()) {
+                if clause.parts().into_iter().any(tests_result) {
                     for flag in [true, false] {
                         hints.learn(&clause.with(&Formula::returned(), &Formula::bool(flag)), entry);
                     }

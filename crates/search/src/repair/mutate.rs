@@ -236,6 +236,7 @@ impl Mutator<'_> {
                 REMOVAL_COST
             }
             Stmt::Expr(_) | Stmt::Delete(_) => REMOVAL_COST,
+            Stmt::Return(_) if self.site.is_in_loop => REMOVAL_COST - 2,
             Stmt::Return(_) if self.site.parent.is_some() => REMOVAL_COST + 12,
             _ => return,
         };

@@ -7,7 +7,7 @@ use super::outline::{Outline, Site, parse};
 use super::suite::{Score, Suite};
 use super::templates;
 use crate::inputs::{Effort, Generator};
-use ir::{Call, ExprKind, Node, Task};
+use ir::{Call, Exception, ExprKind, Node, Task};
 use python::Spec;
 use ruff_python_ast::Stmt;
 use ruff_text_size::Ranged;
@@ -40,6 +40,11 @@ pub struct Candidate {
 }
 
 impl Candidate {
+    /// Of the tested inputs that met the contract before, the percentage that now have another outcome.
+    pub fn drift(&self) -> u32 {
+        self.score.drift
+    }
+
     /// The same edits made in `whole`. They were found in `part`, which is `whole` with some lines left blank.
     pub fn applied_to(&self, part: &str, whole: &str) -> Option<String> {
         let step = |(part, whole): (String, String), edit: &Edit| {
@@ -89,6 +94,8 @@ pub struct Search<'a> {
     seen: FxHashSet<u64>,
     expansions_left: usize,
     polishes_left: usize,
+    /// Whether the code only crashes, under a contract that says nothing of its results. They must then stay.
+    keeps_results: bool,
     /// The least waste of any version so far.
     least_waste: u32,
     /// The first score's total.
@@ -128,7 +135,9 @@ impl<'a> Search<'a> {
         let mut suite = Suite::new(code, spec, failing)?;
         let parent = Candidate { code: code.into(), edits: Vec::new(), shifts: Vec::new(), score: suite.score(None)? };
         let task = python::lower(code, spec).ok()?.task;
+        let crashes = matches!(suite.run(&suite.tests[0]).result, Some(Err(raised)) if raised != Exception::ASSERTION);
         let mut search = Search {
+            keeps_results: crashes && task.entries.iter().all(|entry| entry.ensures.is_empty()),
             spec,
             kinds: suite.kinds(),
             suite,
@@ -201,6 +210,9 @@ impl<'a> Search<'a> {
     }
 
     fn file(&mut self, candidate: Candidate) {
+        if self.keeps_results && candidate.drift() > 0 {
+            return;
+        }
         self.least_waste = self.least_waste.min(candidate.score.waste);
         if candidate.score.total() == 0 {
             self.passing.push(candidate);

@@ -1,7 +1,8 @@
 //! A run, step by step, with its values.
 
 use super::suite::REPLAY_FUEL;
-use ir::{Call, Frame, FunctionId, Machine, Observer, Program, Run, Runner, Span, Task, Value};
+use ir::{Call, Frame, Function, FunctionId, Machine, Observer, Program, Run, Runner, Span, Task, Value};
+use rustc_hash::FxHashSet;
 
 /// Of a long run, the first and the last steps are kept.
 const HEAD: usize = 100;
@@ -46,16 +47,34 @@ struct Recorder<'a> {
     program: &'a Program,
     /// The steps to leave out.
     gap: std::ops::Range<usize>,
+    /// For each function, whether the author wrote it.
+    written: &'a [bool],
     count: usize,
+    /// Calls that are open, written or not, and calls made from outside.
+    open: usize,
     calls: usize,
-    /// For each open call, its values at its last recorded step.
+    /// For each open call of a written function, its values at its last recorded step.
     stack: Vec<Option<Vec<(String, String)>>>,
     steps: Vec<Step>,
     /// The innermost frame that an exception left since the last step.
     raised: Option<Step>,
 }
 
+/// What a contract's decorator does at run time is a function too, at the place of the one that it wraps.
+fn written(program: &Program) -> Vec<bool> {
+    let mut places = FxHashSet::default();
+    let is_written = |function: &Function| {
+        let checks_class = &*function.name == "invariant" && !program.text(function.span).contains("invariant");
+        function.span.source == 0 && places.insert(function.span) && !checks_class
+    };
+    program.functions.iter().map(is_written).collect()
+}
+
 impl Recorder<'_> {
+    fn shows(&self, frame: &Frame) -> bool {
+        frame.function.is_some_and(|function| self.written[function])
+    }
+
     fn show(&self, value: &Value) -> String {
         let text = value.repr(self.program);
         text.char_indices().nth(VALUE_LIMIT).map_or(text.clone(), |(cut, _)| format!("{}...", &text[..cut]))
@@ -82,6 +101,9 @@ impl Recorder<'_> {
     }
 
     fn record(&mut self, span: Span, event: Event, frame: &Frame) {
+        if !self.shows(frame) {
+            return;
+        }
         self.raised = None;
         if self.gap.contains(&self.count) {
             self.stack.last_mut().map(Option::take);
@@ -95,12 +117,17 @@ impl Recorder<'_> {
 
 impl Observer for Recorder<'_> {
     fn call(&mut self, frame: &Frame) {
-        self.calls += usize::from(self.stack.is_empty());
-        self.stack.push(None);
+        self.calls += usize::from(self.open == 0);
+        self.open += 1;
+        self.stack.extend(self.shows(frame).then_some(None));
         self.record(self.program.functions[frame.function.unwrap_or(0)].span, Event::Call, frame);
     }
 
     fn leave(&mut self, frame: &Frame, result: Option<&Value>) {
+        self.open -= 1;
+        if !self.shows(frame) {
+            return;
+        }
         let is_return = |step: &Step| {
             let is_keyword =
                 self.program.text(step.span).split(|own: char| !own.is_alphanumeric() && own != '_').next();
@@ -131,9 +158,11 @@ impl Observer for Recorder<'_> {
 impl Trace {
     pub fn of(task: &Task, calls: &[Call]) -> Trace {
         let (program, runner) = (&task.program, Runner { task, fuel: REPLAY_FUEL });
+        let written = written(program);
         let record = |gap| {
             let (stack, steps) = (Vec::new(), Vec::new());
-            let mut recorder = Recorder { program, gap, count: 0, calls: 0, stack, steps, raised: None };
+            let mut recorder =
+                Recorder { program, gap, written: &written, count: 0, open: 0, calls: 0, stack, steps, raised: None };
             (runner.observe(calls, &mut recorder), recorder)
         };
         // The first run only counts, since values are dear to print.
@@ -146,7 +175,7 @@ impl Trace {
             let _ = machine
                 .call(task.entries[calls[run.call].entry].function, run.before.iter().map(Value::snapshot).collect());
             let event = Event::Raise(program.exceptions.name(*exception).into());
-            steps.extend(machine.stopped_at.map(|span| Step { span, event, ..step }));
+            steps.extend(machine.stopped_at.filter(|span| span.source == 0).map(|span| Step { span, event, ..step }));
         }
         Trace { steps, omitted: gap.len(), run }
     }

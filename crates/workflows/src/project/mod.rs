@@ -8,6 +8,7 @@ mod worst;
 
 pub use batch::{ProjectProgress, ProjectFile, ProjectRequest, Shard, verify_files};
 pub use report::{FunctionResult, ProjectResult, ProjectSummary};
+pub(crate) use worst::is_general;
 pub use worst::verify;
 
 use crate::host::Host;

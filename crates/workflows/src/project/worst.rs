@@ -23,7 +23,7 @@ pub(super) fn rank(status: VerifyStatus) -> u8 {
 }
 
 /// Whether the spec says nothing that is about one function in particular.
-pub(super) fn is_general(spec: &Value) -> bool {
+pub(crate) fn is_general(spec: &Value) -> bool {
     Spec::from_json(spec.clone()).is_ok_and(|spec| {
         let has_types = !spec.params.is_empty() || !spec.state.is_empty() || !spec.test_inputs.is_empty();
         spec.function.is_none() && spec.clause_count() == 0 && spec.helpers.is_empty() && !has_types

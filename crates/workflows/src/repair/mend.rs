@@ -135,6 +135,7 @@ fn line_in(given: &str, code: &str, line: usize) -> usize {
 /// Mends one refuted function after another, until the whole text is verified or one of them resists.
 fn mend(request: &RepairRequest, result: &mut RepairResult, host: Host) -> Result<(), SolverError> {
     let (mut code, mut verdict, mut edits) = (request.code.clone(), result.original.clone(), Vec::new());
+    let mut drifts = false;
     while verdict.status != VerifyStatus::Verified {
         let Some(case) = Case::of(&code, &request.spec, &verdict).filter(|_| edits.len() < EDIT_LIMIT) else {
             let name = verdict.function.unwrap_or_default();
@@ -161,6 +162,7 @@ fn mend(request: &RepairRequest, result: &mut RepairResult, host: Host) -> Resul
             kind: format!("{:?}", edit.kind).to_lowercase(),
             description: edit.description.clone(),
         }));
+        drifts |= candidate.drift() > 0;
         if case.is_whole() {
             code = candidate.code;
             break;
@@ -176,6 +178,9 @@ fn mend(request: &RepairRequest, result: &mut RepairResult, host: Host) -> Resul
         1 => "verified after 1 edit".into(),
         count => format!("verified after {count} edits"),
     };
+    if drifts {
+        result.message.push_str("; some inputs that met the contract before now have another outcome");
+    }
     (result.status, result.code, result.edits) = (RepairStatus::Repaired, Some(code), edits);
     Ok(())
 }

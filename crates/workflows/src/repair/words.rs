@@ -70,8 +70,9 @@ impl Story<'_> {
                 let ends_call = last.is_some_and(|step| matches!(step.event, Event::Return(_) | Event::Raise(_)));
                 let is_read = |name: &str| name.contains('.') && self.fault.variables.iter().any(|own| own == name);
                 let state = last.map_or(String::new(), |step| when("with", step, is_read));
-                if self.fault.step == Some(self.trace.steps.len() - 1) && state.is_empty() && ends_call {
-                    return format!("which breaks {name}: `{formula}`");
+                if ends_call && self.fault.step == Some(self.trace.steps.len() - 1) {
+                    let state = if state.is_empty() { state } else { format!("{}, ", state.trim_start()) };
+                    return format!("{state}which breaks {name}: `{formula}`");
                 }
                 let end = match last.map(|step| &step.event) {
                     Some(Event::Return(value)) if names(formula, "result") => format!("returns {value}"),

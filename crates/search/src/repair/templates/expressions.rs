@@ -29,6 +29,17 @@ impl Proposer<'_> {
         }
     }
 
+    /// Puts an end or the length of a sequence in the place of a number.
+    pub(super) fn measure(&mut self, place: &Place) {
+        let is_sequence = |param: &&Formula| matches!(self.kinds.of(param), Some("list" | "tuple" | "str"));
+        let is_number = is_leaf(place) && self.outline.formula(place.expr).number().is_some();
+        let sequences = self.params.iter().filter(is_sequence).filter(|_| is_number);
+        let texts = sequences.flat_map(|own| [format!("{own}[0]"), format!("len({own})"), format!("len({own}) - 1")]);
+        for new in texts.filter_map(|text| Formula::parse(&text)).collect::<Vec<_>>() {
+            self.replace(place, EditKind::Operand, 24, &new);
+        }
+    }
+
     /// Mends what is off by one, has the wrong sign or may be absent.
     pub(super) fn adjust(&mut self, place: &Place) {
         let own = self.outline.formula(place.expr);
@@ -68,8 +79,9 @@ impl Proposer<'_> {
         let is_part = own.is_condition() && place.parent.is_some_and(Expr::is_bool_op_expr);
         for (condition, cost) in conditions.iter().filter(|(condition, _)| *condition != own) {
             let keeps_subject = own.variables().iter().all(|name| condition.variables().contains(name));
+            let is_near = keeps_subject && condition.size() <= own.size() + 2;
             if place.is_test || is_part && keeps_subject {
-                self.replace(place, EditKind::Condition, if keeps_subject { 20 } else { 32 } + cost, condition);
+                self.replace(place, EditKind::Condition, if is_near { 20 } else { 30 } + cost, condition);
             }
             // Order matters only where the new part keeps the old one from raising.
             let may_raise = !self.outline.safeguards(self.site).is_empty();
@@ -123,12 +135,12 @@ impl Proposer<'_> {
         }
         let clamp = |name, inner: &Formula, bound: &Formula| Formula::call(name, [inner.clone(), bound.clone()]);
         for floor in &floors {
-            values.push((EditKind::Clamp, 29 + price(floor), clamp("max", own, floor)));
+            values.push((EditKind::Clamp, 28 + price(floor), clamp("max", own, floor)));
             let both = |ceiling| (EditKind::Clamp, 36, clamp("max", &clamp("min", own, ceiling), floor));
             values.extend(ceilings.iter().map(both));
         }
         values
-            .extend(ceilings.iter().map(|ceiling| (EditKind::Clamp, 29 + price(ceiling), clamp("min", own, ceiling))));
+            .extend(ceilings.iter().map(|ceiling| (EditKind::Clamp, 28 + price(ceiling), clamp("min", own, ceiling))));
         if self.site.stmt.is_assign_stmt() {
             values.extend(["max", "min"].map(|name| (EditKind::Clamp, 33, clamp(name, target, own))));
         }

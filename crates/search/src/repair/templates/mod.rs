@@ -59,6 +59,7 @@ pub(super) fn edits(outline: &Outline, hints: &Hints, kinds: &Kinds, raises: &[&
     let (conditions, operands) = (proposer.conditions(), proposer.operands());
     for place in &site.places {
         proposer.change_operand(place, &operands);
+        proposer.measure(place);
         proposer.adjust(place);
         proposer.change_test(place, &conditions);
     }
