@@ -135,7 +135,7 @@ test("the command prints a diff, and writes only when asked", async (t) => {
     proviso(["repair", "pool.py", "--spec", "pool.json", "--timeout", "60000", ...flags], { cwd });
   const shown = await run();
   assert.equal(shown.code, 0);
-  assert.match(shown.stdout, /^--- pool\.py\n\+\+\+ pool\.py\n@@ .*\n[^]*^\+ {4}if self\.permits < 1:\r$/m);
+  assert.match(shown.stdout, /^--- pool\.py\n\+\+\+ pool\.py\n@@ .*\n[\s\S]*^\+ {4}if self\.permits < 1:\r$/m);
   assert.equal(readFileSync(join(cwd, "pool.py"), "utf8"), saved);
   assert.equal(JSON.parse((await run("--write", "--json")).stdout).status, "repaired");
   assert.equal(readFileSync(join(cwd, "pool.py"), "utf8"), TAKE_MENDED.replaceAll("\n", "\r\n"));
@@ -152,7 +152,7 @@ test("the command leaves alone what it cannot mend or cannot write back", async 
     await run("-", "result > n"),
   ];
   assert.deepEqual([hopeless.code, hopeless.stdout, foreign.code, piped.code], [1, "", 2, 2]);
-  assert.match(hopeless.stderr, /Trace:[^]*not repaired/);
+  assert.match(hopeless.stderr, /Trace:[\s\S]*not repaired/);
   assert.match(foreign.stderr, /not UTF-8/);
   assert.deepEqual([readFileSync(join(cwd, "f.py"), "utf8"), readFileSync(join(cwd, "latin.py"))], [code, latin]);
 });
