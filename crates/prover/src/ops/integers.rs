@@ -69,9 +69,6 @@ pub(super) fn power(base: Term, exponent: Term) -> Term {
                 let (base, exponent, value) = (known.map_or(args[0], Term::int), args[1], own.apply(args));
                 let step = value.equals(exponent.above(0).ite(base * own.apply(&[base, exponent - 1]), 1.into()));
                 let is_even = exponent.remainder(&2.into()).equals(0);
- // Exponentiation by squaring.
- let squared = || own.apply(&[base * base, exponent.quotient(&2.into())]);
- let step = if base.is_constant() { step } else { step & exponent.at_least(0).implies(value.equals(is_even.ite(squared(), base * squared()))) };
                 let sign = base.at_least(1).implies(value.at_least(1))
                     & (base.below(0) & exponent.at_least(0)).implies(is_even.ite(value.at_least(1), value.below(0)));
                 args[0].equals(base).implies(step & sign & base.at_least(2).implies(value.above(exponent)))

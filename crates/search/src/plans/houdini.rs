@@ -163,7 +163,7 @@ pub(super) fn thin_plain(plan: &mut Plan, guesses: Guesses, measures: &BTreeMap<
 
 /// Adds to `plan` the other guesses that are inductive, and the remaining measures.
 pub(super) fn thin_heavy(plan: &mut Plan, guesses: Guesses, measures: &BTreeMap<Span, Vec<Clause>>, prover: Prover) -> Result<(), SolverError> {
-    let (offer, efforts) = (offering(plan, measures), &prover.budget.efforts[..3]);
+    let (offer, efforts) = (offering(plan, measures), &prover.budget.efforts[..4]);
     let mut houdini = Houdini::new(&offer, guesses, prover);
     houdini.thin_apart(efforts)?;
     houdini.settle(plan);
