@@ -32,7 +32,8 @@ impl Effort {
     /// Microseconds: enough for most wrong code.
     pub const QUICK: Effort = Effort { runs: 24, size: 4, fuel: 2_000, total_fuel: 6_000 };
     pub const MEDIUM: Effort = Effort { runs: 400, size: 24, fuel: 10_000, total_fuel: 120_000 };
-    pub const DEEP: Effort = Effort { runs: 12_000, size: 130, fuel: 400_000, total_fuel: 5_000_000 };
+    pub const LONG: Effort = Effort { runs: 2_000, size: 60, fuel: 100_000, total_fuel: 600_000 };
+pub const DEEP: Effort = Effort { runs: 12_000, size: 130, fuel: 400_000, total_fuel: 5_000_000 };
 }
 
 /// The numbers that a program and its contract mention.
@@ -231,7 +232,7 @@ impl<'a> Generator<'a> {
     pub fn search(&mut self, effort: Effort, has_time: &dyn Fn() -> bool) -> Option<Failing> {
         let (mut best, mut spent, mut last): (Option<Failing>, u64, usize) = (None, 0, effort.runs);
         for index in 0..effort.runs {
-            if index >= last || spent > effort.total_fuel || index % 64 == 63 && !has_time() {
+            if index >= last || spent > effort.total_fuel || index % 16 == 15 && !has_time() {
                 break;
             }
             // Sizes go round, so that large inputs come early too; most runs get little fuel, so that slow ones cost little.

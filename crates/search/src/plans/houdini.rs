@@ -169,3 +169,32 @@ pub(super) fn thin_heavy(plan: &mut Plan, guesses: Guesses, measures: &BTreeMap<
     houdini.settle(plan);
     houdini.choose_measures(&offer, efforts, plan)
 }
+
+/// `plan` without the inferred invariants that its proof can do without, which would only be noise to a reader.
+/// With quantifiers each trial would cost as much as the proof, so there they all stay.
+pub(super) fn prune(plan: &Plan, given: &Plan, prover: Prover) -> Result<Plan, SolverError> {
+    let (mut pruned, mut guesses) = (plan.clone(), Guesses::new());
+    for (span, site) in &mut pruned.sites {
+        let inferred = site.invariants.split_off(given.sites.get(span).map_or(0, |site| site.invariants.len()));
+        guesses.insert(*span, inferred.into_iter().map(|clause| (clause.text.clone().into(), clause)).collect());
+    }
+    if guesses.values().flatten().count() < 2 || guesses.values().flatten().any(|(_, clause)| clause.text.contains(" for ")) {
+        return Ok(plan.clone());
+    }
+    let mut houdini = Houdini::new(&pruned, guesses, prover);
+    let is_claim = |own: &&prover::Obligation| !matches!(own.goal, Goal::Invariant { index, .. } if houdini.encoding.switches.contains_key(&(own.span, index)));
+    let claims = any(houdini.encoding.obligations.iter().filter(is_claim).map(|own| own.fails));
+    let suffices = |houdini: &Houdini| {
+        let kept = houdini.candidates.iter().filter(|own| own.is_alive).map(|own| own.fails[1]);
+        houdini.refutes(claims | any(kept), &prover.budget.efforts[..1], |_| true)
+    };
+    if claims.has_quantifiers() && houdini.candidates.len() > 6 || !suffices(&houdini)? {
+        return Ok(plan.clone());
+    }
+    for index in (0..houdini.candidates.len()).rev() {
+        houdini.candidates[index].is_alive = false;
+        houdini.candidates[index].is_alive = !suffices(&houdini)?;
+    }
+    houdini.settle(&mut pruned);
+    Ok(pruned)
+}

@@ -123,7 +123,7 @@ pub fn propose(
  }
  let heavy = houdini::thin_plain(&mut plan, kept, &measures, prover)?;
  houdini::thin_heavy(&mut plan, heavy, &measures, prover)?;
- if attempt(plan.clone(), false)? {
+ if attempt(houdini::prune(&plan, &base, prover)?, false)? {
             return Ok(());
         }
         for (site, texts) in sites.keys().zip(&texts) {

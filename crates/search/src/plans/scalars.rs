@@ -21,8 +21,9 @@ fn number(value: &Value) -> Option<f64> {
 fn integers(scope: &Scope) -> Vec<Term> {
     let mut terms = Vec::new();
     for variable in &scope.variables {
-        let own =
-            if variable.is_int() { Some(variable.clone()) } else { scope.term(&format!("len({})", variable.text)) };
+        // A state's name has a length, but it means nothing.
+ let is_name = scope.looped.is_none() && variable.is(|value| matches!(value, Value::Str(_)));
+ let own = if variable.is_int() || is_name { Some(variable.clone()) } else { scope.term(&format!("len({})", variable.text)) };
         let is_position = scope.position.as_ref() == Some(&variable.text);
         terms.extend(
             own.iter()

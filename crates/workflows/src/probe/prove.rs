@@ -33,7 +33,7 @@ pub(super) fn prove(request: Request, host: Host) -> Result<&'static str, JobErr
     let efforts = EFFORTS.map(|effort| smt::Effort { rlimit: RLIMIT, ..effort });
     let prover = Prover { task, solver: host.solver, budget: Budget { efforts: &efforts, has_time: &has_time } };
     let plain = encode(task, &Plan::default());
-    let mut is_proved = matches!(exhaust(task, &plain, EXHAUST_LIMIT, FUEL), Exhaustion::Proved(_));
+    let mut is_proved = matches!(exhaust(task, &plain, EXHAUST_LIMIT, FUEL, &|| true), Exhaustion::Proved(_));
     let mut attempt = |plan: Plan| -> Result<bool, smt::SolverError> {
         is_proved = is_proved || matches!(prover.prove(&plan, &mut |_| false)?, Verdict::Proved(_));
         Ok(is_proved)
