@@ -54,6 +54,8 @@ pub(crate) struct Table {
     pub value: Rc<Sym>,
     /// The keys' codes in the order of iteration; its length is the table's.
     pub order: Seq,
+ /// The codes of the list that it was made from, which are its keys with repeats.
+ pub listed: Option<Seq>,
 }
 
 /// No container is longer than this.
@@ -171,7 +173,7 @@ impl Table {
     pub fn new(order: Seq, entry: impl FnOnce(Term) -> (Term, Sym, Sym)) -> Table {
         let code = Term::local(false);
         let (has, key, value) = entry(code);
-        Table { code, has, key: Rc::new(key), value: Rc::new(value), order }
+        Table { code, has, key: Rc::new(key), value: Rc::new(value), order, listed: None }
     }
 
     pub fn empty() -> Table {
@@ -190,7 +192,15 @@ impl Table {
         self.value.replace(self.code, code)
     }
 
-    /// With `key` mapped to `value`; a new key goes last. The key must be of the table's kind.
+    /// Whether `other` has each of its keys. Going through a list gives the solver indexes to match.
+ pub fn is_within(&self, other: &Table) -> Term {
+   match &self.listed {
+      Some(codes) => smt::forall(0.into(), codes.len, |k| other.has(codes.code(k))),
+      None => smt::every(|code| self.has(code).implies(other.has(code))),
+   }
+ }
+
+ /// With `key` mapped to `value`; a new key goes last. The key must be of the table's kind.
     pub fn with(&self, key: &Sym, at: Term, value: &Sym) -> Table {
         let (size, is_new) = (self.order.len, !self.has(at));
         let order = Seq::new(is_new.ite(size + 1, size), |k| Sym::Int(k.below(size).ite(self.order.code(k), at)));
@@ -209,7 +219,7 @@ impl Table {
             has: change(self.has),
             key: Rc::new(self.key.map(change)),
             value: Rc::new(self.value.map(change)),
-            order: self.order.map(change),
+            order: self.order.map(change), listed: self.listed.as_ref().map(|codes| codes.map(change)),
         }
     }
 

@@ -67,7 +67,9 @@ impl Ground {
                 if round + 1 < depth {
                     ground.pair_folds();
                 }
-                ground.instantiate(INSTANCES_PER_ROUND * depth.max(2) as usize);
+                let known = ground.witnesses.len();
+ ground.instantiate(INSTANCES_PER_ROUND * depth.max(2) as usize);
+ ground.close(known);
             }
         }
         ground
@@ -184,7 +186,25 @@ impl Ground {
         values
     }
 
-    fn instantiate(&mut self, mut budget: usize) {
+    /// A witness that an instance has just brought in is often the very one that a goal asks for. Plain quantifiers
+ /// get it at once, which saves a round, and brings in no more witnesses.
+ fn close(&mut self, known: usize) {
+   let plain = self.universals.iter().filter(|universal| universal.term.node().height == 1);
+   let pairs = plain.flat_map(|universal| self.values_for(universal).into_iter().map(|value| (universal.term, value)));
+   let pairs: Vec<(Term, Term)> = pairs.filter(|(_, value)| self.witnesses[known..].contains(value)).take(INSTANCES_PER_ROUND).collect();
+   for (term, value) in pairs { self.add_instance(term, value); }
+ }
+
+ /// Whether the instance is new and may be of use.
+ fn add_instance(&mut self, term: Term, value: Term) -> bool {
+   let in_range = term.covers(value);
+   let is_outside = || in_range.is_false() || in_range.conjuncts().into_iter().any(|part| (!part).follows_from(&self.given));
+   let is_useful = self.instances.insert((term, value)) && !is_outside();
+   if is_useful { self.add((term & in_range).implies(term.instance(value))); }
+   is_useful
+ }
+
+ fn instantiate(&mut self, mut budget: usize) {
         let mut next = 0;
         let known = std::mem::take(&mut self.arguments);
         let witnesses = self.witnesses.len();
@@ -200,14 +220,8 @@ impl Ground {
             // Oldest terms first for every quantifier, so that none uses up the budget alone.
             for rank in 0..batch.iter().map(|(_, values)| values.len()).max().unwrap_or(0) {
                 for (term, value) in batch.iter().filter_map(|(term, values)| Some((*term, *values.get(rank)?))) {
-                    if budget > 0 && self.instances.insert((term, value)) {
-                        let in_range = term.covers(value);
-                        if !in_range.is_false() && !in_range.conjuncts().into_iter().any(|part| (!part).follows_from(&self.given)) {
-                            budget -= 1;
-                            self.add((term & in_range).implies(term.instance(value)));
-                        }
-                    }
-                }
+                    if budget > 0 && self.add_instance(term, value) { budget -= 1; }
+}
             }
         }
         let fresh = std::mem::replace(&mut self.arguments, known);

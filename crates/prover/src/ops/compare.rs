@@ -139,7 +139,12 @@ impl Executor<'_> {
                     let (a, b) = (this.peek_elements(a)?, this.peek_elements(b)?);
                     this.equal_items(&a, &b)
                 }
-                (Sym::Set(a), Sym::Set(b)) | (Sym::Dict(a), Sym::Dict(b)) => {
+                (Sym::Set(a), Sym::Set(b)) => {
+  this.require_like_keys(&a.key, &b.key);
+  let same = a.is_within(b) & b.is_within(a);
+  same.with_lemma(same.implies(a.order.len.equals(b.order.len)))
+ }
+ (Sym::Dict(a), Sym::Dict(b)) => {
                     this.require_like_keys(&a.key, &b.key);
                     let code = Term::local(false);
                     let values = this.opened(&[code], |this| {
@@ -240,7 +245,7 @@ impl Executor<'_> {
             }
             (Sym::Set(a), Sym::Set(b)) => {
                 this.require_like_keys(&a.key, &b.key);
-                let [inside, around] = [(a, b), (b, a)].map(|(a, b)| every(|k| a.has(k).implies(b.has(k))));
+                let [inside, around] = [(a, b), (b, a)].map(|(a, b)| a.is_within(b));
                 Some(
                     inside.with_lemma(inside.implies(a.order.len.at_most(b.order.len)))
                         & (Term::bool(or_equal) | !around),

@@ -78,7 +78,8 @@ match view {
         let entry = |code: Term| {
             (exists(zero(), keys.len, |k| codes.at(k).equals(code)), keys.item.with_code(code), value(last(code)))
         };
-        Some(Table::new(self.any_order(distinct(&codes, keys.len)), entry))
+        let listed = Some(Seq::new(keys.len, |k| Sym::Int(codes.at(k))));
+ Some(Table { listed, ..Table::new(self.any_order(distinct(&codes, keys.len)), entry) })
     }
 
     /// The same members in an order of which nothing is known, as a set's is.

@@ -105,7 +105,9 @@ impl Reader<'_> {
     }
 
     fn accumulate(&mut self, name: &str, op: BinOp, value: &Expr) {
-        let (value, clauses) = (self.text(value), self.clauses.join(" "));
+        // A steady step is an equation, and is fitted as one.
+ if matches!(*value.kind, ExprKind::Const(ir::Value::Int(_))) && self.clauses.len() == 1 && op != BinOp::Mul { return; }
+ let (value, clauses) = (self.text(value), self.clauses.join(" "));
         match op {
             BinOp::Add
                 if self.scope.term(name).is_some_and(|term| term.is(|value| matches!(value, ir::Value::Str(_)))) =>

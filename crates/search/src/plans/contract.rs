@@ -155,7 +155,16 @@ fn generalise(scope: &Scope, text: &str, round: Round) -> Vec<String> {
             };
             out.extend(news.into_iter().map(|new| everywhere(&[(&term.text, new)])));
         }
-        let sequences: Vec<(&str, String)> = fixed
+        // Two sequences that are to be equal agree on one side of the index.
+ if let ExprKind::Compare(left, rest) = &*clause.expr.kind && let [(CmpOp::Eq, right)] = &rest[..] && is_index && scope.term(at(text, left.span)).is_some_and(|side| side.is_sequence()) {
+    let (left, right) = (atom(at(text, left.span)), atom(at(text, right.span)));
+    out.extend(near[..2].iter().flat_map(|end| [format!("[:{end}]"), format!("[{end}:]")]).map(|part| format!("{left}{part} == {right}{part}")));
+ }
+ // What is to hold of a table's last cell holds of each that is filled.
+ for term in fixed.iter().filter(|term| is_index && text.contains(&format!("[{}]", term.text))) {
+    out.extend(near[..2].iter().map(|end| format!("all({} for _j in range({end}))", everywhere(&[(&term.text, "_j".into())]))));
+ }
+ let sequences: Vec<(&str, String)> = fixed
             .iter()
             .filter(|term| term.is_sequence() && !term.changes)
             .map(|term| (&*term.text, format!("{}[:{}]", term.text, counter.text)))

@@ -87,7 +87,10 @@ impl Observer for Recorder {
 pub(super) fn record(task: &Task, inputs: &[Vec<Call>]) -> BTreeMap<Span, Vec<State>> {
     let class_site = task.class.map(|_| task.program.functions[task.entries[0].function].span);
     let mut recorder = Recorder { class_site, ..Recorder::default() };
-    // Strided, since the first inputs are the smallest.
+    // Guesses are made of the contract's parts, so a run on which that is slow would make every guess slow.
+ let quick: Vec<&Vec<Call>> = inputs.iter().filter(|calls| matches!(Runner { task, fuel: FUEL / 4 }.run(calls).outcome, ir::Outcome::Passed)).collect();
+ let inputs = if quick.len() >= 20 { quick } else { inputs.iter().collect() };
+ // Strided, since the first inputs are the smallest.
     for calls in (0..7).flat_map(|offset| inputs.iter().skip(offset).step_by(7)) {
         recorder.calls.clear();
         recorder.added.clear();
