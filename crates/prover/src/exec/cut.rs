@@ -52,8 +52,8 @@ fn has_reference(value: &Sym) -> bool {
 }
 
 /// Makes the references of `back` those of `head`. Where that cannot be done, the holder goes by value from
-/// `entry` on, and the result is false.
-fn align(entry: &mut State, head: &State, back: &mut State) -> bool {
+/// `entry` on, and the result is false. A caller may be holding a field's object as an operand, unseen.
+fn align(entry: &mut State, head: &State, back: &mut State, has_callers: bool) -> bool {
     let mut is_aligned = true;
     for holder in Holder::all(back)
         .into_iter()
@@ -68,8 +68,7 @@ fn align(entry: &mut State, head: &State, back: &mut State) -> bool {
         let contents = Sym::union(options.iter().map(|(guard, option)| (*guard, back.read(option))));
         match before {
             // A new object that nothing else refers to can take over the cell of the old one.
-            Sym::Ref(id)
-                if is_private(&before)
+            Sym::Ref(id) if !(has_callers && matches!(holder, Holder::Field(..))) && is_private(&before)
                     && options.iter().all(|(_, option)| is_private(option))
                     && contents.is_like(&head.read(&before)) =>
             {
@@ -157,7 +156,7 @@ impl Executor<'_> {
             if back.is_dead() {
                 return Some(head);
             }
-            if !align(&mut entry, &head, &mut back) {
+            if !align(&mut entry, &head, &mut back, self.frames.len() > 1) {
                 head = entry.clone();
                 continue;
             }

@@ -197,7 +197,7 @@ impl Executor<'_> {
         match by_bags(a, b).or_else(|| by_bags(b, a)) {
             // Between two sorts, or a list and its own, the elements would add nothing but work.
  Some((same_bags, true)) => same_bags,
- Some((same_bags, false)) => same_bags.with_lemma(same_bags.implies(equal)),
+ Some((same_bags, false)) => same_bags.with_lemma((same_bags & a.len.at_least(0)).implies(equal)),
  None => equal,
         }
     }

@@ -156,7 +156,7 @@ fn generalise(scope: &Scope, text: &str, round: Round) -> Vec<String> {
             out.extend(news.into_iter().map(|new| everywhere(&[(&term.text, new)])));
         }
         // Two sequences that are to be equal agree on one side of the index.
- if let ExprKind::Compare(left, rest) = &*clause.expr.kind && let [(CmpOp::Eq, right)] = &rest[..] && is_index && scope.term(at(text, left.span)).is_some_and(|side| side.is_sequence()) {
+ if let ExprKind::Compare(left, rest) = &*clause.expr.kind && let [(CmpOp::Eq, right)] = &rest[..] && is_index && !text.contains("sorted(") && scope.term(at(text, left.span)).is_some_and(|side| side.is_sequence()) {
     let (left, right) = (atom(at(text, left.span)), atom(at(text, right.span)));
     out.extend(near[..2].iter().flat_map(|end| [format!("[:{end}]"), format!("[{end}:]")]).map(|part| format!("{left}{part} == {right}{part}")));
  }

@@ -8,7 +8,7 @@ use python::Lowered;
 const FUEL: u64 = 20_000;
 /// More guesses of a kind than this slow every query down.
 const PLAIN_LIMIT: usize = 90;
-const QUANTIFIED_LIMIT: usize = 30;
+const QUANTIFIED_LIMIT: usize = 48;
 
 /// An expression, with its value in each recorded state.
 #[derive(Clone)]
