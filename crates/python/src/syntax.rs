@@ -79,6 +79,8 @@ fn parse(text: &str, mode: Mode, source: u32) -> Result<Parsed<ast::Mod>> {
     };
     match problem {
         Some((message, range)) => Err(Error::new(ErrorKind::Syntax, message).at(span(source, range))),
+ // The parser is built without the table of character names, so it cannot tell a real one from a wrong one.
+ None if let Some(start) = text.find("\\N{") => { let at = ir::Span { source, start: start as u32, end: start as u32 + 3 }; Err(Error::unsupported("a `\\N{…}` escape", at, "write the character itself, or use `\\u`")) }
         None => Ok(parsed),
     }
 }
