@@ -1,6 +1,6 @@
 //! Built-in functions.
 
-use super::integers::{factorial, floor_divmod, gcd, isqrt, power, round_int};
+use super::integers::{binomial, factorial, floor_divmod, gcd, isqrt, power, round_int};
 use super::strings::opaque;
 use crate::exec::Executor;
 use crate::shape::unknown;
@@ -244,6 +244,10 @@ impl Executor<'_> {
             (Builtin::Isqrt | Builtin::Factorial, [int]) => {
                 self.raise_if(int.below(0), Exception::VALUE);
                 if builtin == Builtin::Isqrt { isqrt(*int) } else { factorial(*int) }
+            }
+            (Builtin::Comb, [n, k]) => {
+                self.raise_if(n.below(0) | k.below(0), Exception::VALUE);
+                binomial(*n, *k)
             }
             (Builtin::PowMod, [base, exponent, modulus]) => {
                 self.stuck_if(exponent.below(0), "a modular inverse");

@@ -147,6 +147,15 @@ pub(super) fn factorial(n: Term) -> Term {
     })
 }
 
+/// `math.comb`, by Pascal's rule. It is zero outside the triangle.
+pub(super) fn binomial(n: Term, k: Term) -> Term {
+    Func::named("comb", Sort::Int, Range::NATURAL, &[n, k], |own, args| {
+        let (n, k, value) = (args[0], args[1], own.apply(args));
+        let above = (k.equals(0) | k.equals(n)).ite(1.into(), own.apply(&[n - 1, k - 1]) + own.apply(&[n - 1, k]));
+        k.between(0, n + 1).ite(value.equals(above) & value.at_least(1), value.equals(0))
+    })
+}
+
 pub(super) fn isqrt(n: Term) -> Term {
     Func::named("isqrt", Sort::Int, Range::NATURAL, &[n], |own, args| {
         let root = own.apply(args);

@@ -193,15 +193,17 @@ impl Executor<'_> {
             (Method::Remove, [item]) => (Some(without(self.index_of(items, item))), Sym::None),
             (Method::Clear, []) => (Some(Seq::of(&[])), Sym::None),
             (Method::Reverse, []) => (Some(items.reversed()), Sym::None),
-            (Method::Sort, [keys, reverse]) => return (self.sort(items, keys, reverse), Sym::None),
+            (Method::Sort, [keys, reverse]) => return (self.sort(items, &self.state.read(keys), reverse), Sym::None),
             _ => (self.stuck_on("this method on a list"), Sym::Never),
         };
         (changed.map_or(Sym::Never, Sym::List), result)
     }
 
     pub(super) fn sort(&mut self, items: &Seq, keys: &Sym, reverse: &Sym) -> Sym {
-        let (Sym::Bool(reverse), keys) = (reverse, if let Sym::List(keys) = keys { Some(keys) } else { None }) else {
-            return self.stuck("this value for `reverse`");
+        let (reverse, keys) = match (reverse, keys) {
+            (Sym::Bool(reverse), Sym::List(keys)) => (reverse, Some(keys)),
+            (Sym::Bool(reverse), Sym::None) => (reverse, None),
+            _ => return self.stuck("this value for `key` or `reverse`"),
         };
         self.branch(*reverse, |this, reverse| this.sorted(items, keys, reverse).map_or(Sym::Never, Sym::List))
     }

@@ -42,7 +42,15 @@ impl Executor<'_> {
             (Sym::Tuple(_) | Sym::TupleOf(_), BinOp::Add, Sym::Tuple(_) | Sym::TupleOf(_)) => {
                 self.elements(left).zip(self.elements(right)).map_or(Sym::Never, |(a, b)| Sym::TupleOf(a.join(&b)))
             }
-            (Sym::Int(_) | Sym::Bool(_), BinOp::Mul, Sym::Str(..) | Sym::List(_)) => self.container_op(op, right, left),
+            (Sym::Int(_) | Sym::Bool(_), BinOp::Mul, Sym::Str(..) | Sym::List(_) | Sym::Tuple(_) | Sym::TupleOf(_)) => {
+                self.container_op(op, right, left)
+            }
+            (Sym::Tuple(_) | Sym::TupleOf(_), BinOp::Mul, Sym::Int(_) | Sym::Bool(_)) => {
+                match self.elements(left).map(|items| self.container_op(op, &Sym::List(items), right)) {
+                    Some(Sym::List(items)) => Sym::TupleOf(items),
+                    _ => Sym::Never,
+                }
+            }
             (Sym::Str(items, _) | Sym::List(items), BinOp::Mul, _) if let Some(times) = right.as_int() => {
                 // Past this, CPython raises OverflowError or MemoryError. Enough memory is assumed, so only the low side is left.
                 self.stuck_if(times.below(i64::MIN), "repeating by a huge count");
