@@ -38,12 +38,17 @@ test("a bug that needs 5,000 iterations is found at the first of them", async ()
 
 test("a type is taken from testInputs", async () => {
   const { code, spec } = find("everyday", "sort-descending");
-  const result = await verify(code.replace(": list[int]", ""), { ...spec, testInputs: [{ items: [3, 1, 2] }] }, PATIENT);
+  const result = await verify(
+    code.replace(": list[int]", ""),
+    { ...spec, testInputs: [{ items: [3, 1, 2] }] },
+    PATIENT,
+  );
   assert.equal(result.status, "verified");
   assert.ok(result.assumptions.some((text) => text.includes("list[int]")));
 });
 
-const counting = (comment) => `def count(n: int) -> int:\n    i = 0\n    ${comment}\n    while i < n:\n        i += 1\n    return i\n`;
+const counting = (comment) =>
+  `def count(n: int) -> int:\n    i = 0\n    ${comment}\n    while i < n:\n        i += 1\n    return i\n`;
 
 for (const [comment, step] of [
   ["# invariant: i >= 1", /holds when the loop starts/],

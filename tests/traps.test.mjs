@@ -5,7 +5,7 @@ import { verify } from "proviso";
 import { CLAMP, replay, TRAPS } from "./support/cases.mjs";
 
 /** How many cases of each tier may stay undecided. None may be decided wrongly. */
-const UNDECIDED = { scalar: 0, loops: 9, floats: 1, collections: 6, strings: 0, open: 0 };
+const UNDECIDED = { scalar: 0, loops: 0, floats: 0, collections: 1, strings: 0, open: 0 };
 
 for (const tier of new Set(TRAPS.map((trap) => trap.tier))) {
   test(`traps: ${tier}`, async () => {

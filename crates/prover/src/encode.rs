@@ -166,7 +166,7 @@ impl Encoder<'_> {
         let mut unknowns = Vec::new();
         args.iter().for_each(|arg| scalars(arg, &mut unknowns));
         let narrow = |unknown: Term| Some((unknown, unknown.narrowed(holds.range_of(unknown))?));
-let pairs: Vec<(Term, Term)> = unknowns.into_iter().filter_map(narrow).collect();
+        let pairs: Vec<(Term, Term)> = unknowns.into_iter().filter_map(narrow).collect();
         (args.iter().map(|arg| arg.map(&|term| term.replace_all(&pairs))).collect(), holds.replace_all(&pairs))
     }
 
@@ -181,7 +181,7 @@ let pairs: Vec<(Term, Term)> = unknowns.into_iter().filter_map(narrow).collect()
             executor.state = executor.state.under(precondition);
         }
         executor.state.learn(precondition);
- self.calls.push(Unknowns { entry: index, is_made: executor.state.path, args: args.clone() });
+        self.calls.push(Unknowns { entry: index, is_made: executor.state.path, args: args.clone() });
         let mut now: Vec<Sym> = executor.state.locals.to_vec();
         now.extend(args.iter().map(|arg| executor.name(arg)));
         let old: Vec<Sym> = now.iter().map(|arg| executor.snapshot(arg)).collect();

@@ -47,12 +47,21 @@ fn combinations(unknowns: &[Sym], limit: usize) -> Option<Vec<Vec<Value>>> {
 }
 
 /// `encoding` gives the bounds that the precondition sets. `fuel` is for all the runs together.
-pub fn exhaust(task: &Task, encoding: &Encoding, limit: usize, mut fuel: u64, has_time: &dyn Fn() -> bool) -> Exhaustion {
+pub fn exhaust(
+    task: &Task,
+    encoding: &Encoding,
+    limit: usize,
+    mut fuel: u64,
+    has_time: &dyn Fn() -> bool,
+) -> Exhaustion {
     let is_finite = task.class.is_none() && encoding.is_precondition_exact;
     let Some(rows) = combinations(&encoding.calls[0].args, limit).filter(|_| is_finite) else {
         return Exhaustion::Open;
     };
-    for (index, args) in rows.into_iter().enumerate() { if index % 64 == 63 && !has_time() { return Exhaustion::Open; }
+    for (index, args) in rows.into_iter().enumerate() {
+        if index % 64 == 63 && !has_time() {
+            return Exhaustion::Open;
+        }
         let calls = vec![Call { entry: 0, args }];
         let run = Runner { task, fuel }.run(&calls);
         match run.outcome {

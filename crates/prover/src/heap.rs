@@ -23,8 +23,8 @@ pub(crate) struct Cell {
 pub(crate) struct State {
     /// When this point is reached.
     pub path: Term,
- /// What has been assumed on the way here. It only saves making terms that the solver would rule out.
- pub known: Term,
+    /// What has been assumed on the way here. It only saves making terms that the solver would rule out.
+    pub known: Term,
     pub locals: Rc<Vec<Sym>>,
     pub heap: Rc<BTreeMap<CellId, Cell>>,
 }
@@ -39,12 +39,16 @@ impl State {
     }
 
     /// `fact` must be one that every obligation from here on assumes.
- pub fn learn(&mut self, fact: Term) { self.known = self.known & fact; }
+    pub fn learn(&mut self, fact: Term) {
+        self.known = self.known & fact;
+    }
 
- /// Whether the path or what is known says `fact` in so many words, or says a tighter bound.
- pub fn knows(&self, fact: Term) -> bool { fact.is_true() || fact.follows_through(&[self.path.conjuncts(), self.known.conjuncts()].concat(), 2) }
+    /// Whether the path or what is known says `fact` in so many words, or says a tighter bound.
+    pub fn knows(&self, fact: Term) -> bool {
+        fact.is_true() || fact.follows_through(&[self.path.conjuncts(), self.known.conjuncts()].concat(), 2)
+    }
 
- pub fn cell(&mut self, id: CellId) -> &mut Cell {
+    pub fn cell(&mut self, id: CellId) -> &mut Cell {
         Rc::make_mut(&mut self.heap).entry(id).or_insert(Cell { value: Sym::Opaque, is_frozen: true, names: 2 })
     }
 
@@ -100,8 +104,12 @@ impl State {
         let test = first.iter().copied().find(|part| second.contains(&!*part));
         let test = test.unwrap_or(if first.len() <= second.len() { in_first } else { !in_second });
         let theirs = other.known.conjuncts();
- let known = if self.known == other.known { self.known } else { all(self.known.conjuncts().into_iter().filter(|part| theirs.contains(part))) };
- let mut state = State { path: all(common) & (in_first | in_second), known, ..self };
+        let known = if self.known == other.known {
+            self.known
+        } else {
+            all(self.known.conjuncts().into_iter().filter(|part| theirs.contains(part)))
+        };
+        let mut state = State { path: all(common) & (in_first | in_second), known, ..self };
         if !Rc::ptr_eq(&state.locals, &other.locals) {
             state.locals =
                 Rc::new(state.locals.iter().zip(other.locals.iter()).map(|(a, b)| Sym::choose(test, a, b)).collect());

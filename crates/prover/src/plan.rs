@@ -16,8 +16,8 @@ pub enum Loops {
 #[derive(Clone, Default)]
 pub struct Site {
     pub invariants: Vec<Clause>,
- /// Further invariants, each assumed only behind a switch, for a search that drops the wrong ones.
- pub guesses: Vec<Clause>,
+    /// Further invariants, each assumed only behind a switch, for a search that drops the wrong ones.
+    pub guesses: Vec<Clause>,
     /// Each is an integer, or a tuple of them in dictionary order, that falls and is not negative.
     pub measures: Vec<Clause>,
 }

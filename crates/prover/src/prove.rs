@@ -32,29 +32,42 @@ pub struct Prover<'a> {
 }
 
 impl<'a> Prover<'a> {
- pub fn with_efforts(self, efforts: &'a [Effort]) -> Prover<'a> { Prover { budget: Budget { efforts, ..self.budget }, ..self } }
+    pub fn with_efforts(self, efforts: &'a [Effort]) -> Prover<'a> {
+        Prover { budget: Budget { efforts, ..self.budget }, ..self }
+    }
 
- /// The positions of some of `formulas` that may be true. None, only if none can be.
- pub fn satisfied(&self, formulas: &[Term], effort: Effort) -> Result<Vec<usize>, SolverError> {
-   let (efforts, mut values) = ([effort], Vec::new());
-   let prover = self.with_efforts(&efforts);
-   if prover.refutes(any(formulas.iter().copied()), &mut |model| { values = model.values(formulas); true })? { return Ok(Vec::new()); }
-   let mut found: Vec<usize> = (0..values.len()).filter(|index| values[*index].is_true()).collect();
-   for (index, formula) in formulas.iter().enumerate().filter(|_| values.iter().all(|value| !value.is_true())) {
-      found.extend((formulas.len() == 1 || !prover.refutes(*formula, &mut |_| true)?).then_some(index));
-   }
-   Ok(found)
- }
+    /// The positions of some of `formulas` that may be true. None, only if none can be.
+    pub fn satisfied(&self, formulas: &[Term], effort: Effort) -> Result<Vec<usize>, SolverError> {
+        let (efforts, mut values) = ([effort], Vec::new());
+        let prover = self.with_efforts(&efforts);
+        if prover.refutes(any(formulas.iter().copied()), &mut |model| {
+            values = model.values(formulas);
+            true
+        })? {
+            return Ok(Vec::new());
+        }
+        let mut found: Vec<usize> = (0..values.len()).filter(|index| values[*index].is_true()).collect();
+        for (index, formula) in formulas.iter().enumerate().filter(|_| values.iter().all(|value| !value.is_true())) {
+            found.extend((formulas.len() == 1 || !prover.refutes(*formula, &mut |_| true)?).then_some(index));
+        }
+        Ok(found)
+    }
 
     /// Whether `formula` cannot be true. `inspect` sees each model, and says whether it settles the matter.
     pub fn refutes(&self, formula: Term, inspect: &mut dyn FnMut(&mut Model) -> bool) -> Result<bool, SolverError> {
         let mut last: Option<(Effort, [bool; 3])> = None;
         // Once the solver has given up, only a larger allowance is worth a try.
- let mut spent = 0;
- for effort in self.budget.efforts {
+        let mut spent = 0;
+        for effort in self.budget.efforts {
             // After a model, more of the same is no use: only what the last query left out can help.
-            let could_help = |(last, [is_partial, has_floats, has_products]): (Effort, [bool; 3])| is_partial && effort.depth > last.depth || has_floats && effort.floats != last.floats || has_products && !effort.is_linear;
- if formula.is_false() || effort.rlimit <= spent || last.is_some_and(|last| !could_help(last))
+            let could_help = |(last, [is_partial, has_floats, has_products]): (Effort, [bool; 3])| {
+                is_partial && effort.depth > last.depth
+                    || has_floats && effort.floats != last.floats
+                    || has_products && !effort.is_linear
+            };
+            if formula.is_false()
+                || effort.rlimit <= spent
+                || last.is_some_and(|last| !could_help(last))
                 || effort.floats == Floats::Exact && !formula.has_floats()
             {
                 continue;
@@ -99,17 +112,22 @@ impl<'a> Prover<'a> {
         };
         // One query for all is fastest, unless quantifiers make their instances multiply.
         let (mut bulk, mut hard) = (encoding.obligations.clone(), Vec::new());
- let fails = |obligations: &[Obligation]| obligations.iter().map(|obligation| obligation.fails).collect::<Vec<Term>>();
- if any(fails(&bulk)).has_quantifiers() || !encoding.loops.is_empty() {
-   while let open @ [_, ..] = &self.satisfied(&fails(&bulk), Effort { depth: 0, ..self.budget.efforts[0] })?[..] {
-      hard.extend(open.iter().rev().map(|position| bulk.remove(*position)));
-   }
-   // The contract itself is the likeliest to stay open.
-   hard.sort_by_key(|obligation| matches!(obligation.goal, Goal::Invariant { .. }));
- } else if bulk.len() == 1 || !self.with_efforts(&self.budget.efforts[..1]).refutes(any(fails(&bulk)), &mut inspect)? {
-   hard = bulk;
- }
- for obligation in &hard {
+        let fails =
+            |obligations: &[Obligation]| obligations.iter().map(|obligation| obligation.fails).collect::<Vec<Term>>();
+        if any(fails(&bulk)).has_quantifiers() || !encoding.loops.is_empty() {
+            while let open @ [_, ..] =
+                &self.satisfied(&fails(&bulk), Effort { depth: 0, ..self.budget.efforts[0] })?[..]
+            {
+                hard.extend(open.iter().rev().map(|position| bulk.remove(*position)));
+            }
+            // The contract itself is the likeliest to stay open.
+            hard.sort_by_key(|obligation| matches!(obligation.goal, Goal::Invariant { .. }));
+        } else if bulk.len() == 1
+            || !self.with_efforts(&self.budget.efforts[..1]).refutes(any(fails(&bulk)), &mut inspect)?
+        {
+            hard = bulk;
+        }
+        for obligation in &hard {
             if is_refuted.get() || !self.refutes(obligation.fails, &mut inspect)? {
                 return Ok(Some(*obligation));
             }

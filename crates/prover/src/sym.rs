@@ -54,8 +54,8 @@ pub(crate) struct Table {
     pub value: Rc<Sym>,
     /// The keys' codes in the order of iteration; its length is the table's.
     pub order: Seq,
- /// The codes of the list that it was made from, which are its keys with repeats.
- pub listed: Option<Seq>,
+    /// The codes of the list that it was made from, which are its keys with repeats.
+    pub listed: Option<Seq>,
 }
 
 /// No container is longer than this.
@@ -136,11 +136,15 @@ impl Seq {
             return self.code(0.into());
         }
         let probe = Term::local(true);
- if let Some([identity]) = self.len.arguments().as_deref() && identity.sort() == Sort::Int {
-    let named = Seq::with_identity(*identity, is_text);
-    if named.len == self.len && named.code(probe) == self.code(probe) { return *identity; }
- }
- smt::Lambda::new(|k| self.code(k)).fold(
+        if let Some([identity]) = self.len.arguments().as_deref()
+            && identity.sort() == Sort::Int
+        {
+            let named = Seq::with_identity(*identity, is_text);
+            if named.len == self.len && named.code(probe) == self.code(probe) {
+                return *identity;
+            }
+        }
+        smt::Lambda::new(|k| self.code(k)).fold(
             if is_text { "text" } else { "list" },
             Sort::Int,
             Range::ANY,
@@ -193,14 +197,14 @@ impl Table {
     }
 
     /// Whether `other` has each of its keys. Going through a list gives the solver indexes to match.
- pub fn is_within(&self, other: &Table) -> Term {
-   match &self.listed {
-      Some(codes) => smt::forall(0.into(), codes.len, |k| other.has(codes.code(k))),
-      None => smt::every(|code| self.has(code).implies(other.has(code))),
-   }
- }
+    pub fn is_within(&self, other: &Table) -> Term {
+        match &self.listed {
+            Some(codes) => smt::forall(0.into(), codes.len, |k| other.has(codes.code(k))),
+            None => smt::every(|code| self.has(code).implies(other.has(code))),
+        }
+    }
 
- /// With `key` mapped to `value`; a new key goes last. The key must be of the table's kind.
+    /// With `key` mapped to `value`; a new key goes last. The key must be of the table's kind.
     pub fn with(&self, key: &Sym, at: Term, value: &Sym) -> Table {
         let (size, is_new) = (self.order.len, !self.has(at));
         let order = Seq::new(is_new.ite(size + 1, size), |k| Sym::Int(k.below(size).ite(self.order.code(k), at)));
@@ -219,7 +223,8 @@ impl Table {
             has: change(self.has),
             key: Rc::new(self.key.map(change)),
             value: Rc::new(self.value.map(change)),
-            order: self.order.map(change), listed: self.listed.as_ref().map(|codes| codes.map(change)),
+            order: self.order.map(change),
+            listed: self.listed.as_ref().map(|codes| codes.map(change)),
         }
     }
 

@@ -79,8 +79,11 @@ fn parse(text: &str, mode: Mode, source: u32) -> Result<Parsed<ast::Mod>> {
     };
     match problem {
         Some((message, range)) => Err(Error::new(ErrorKind::Syntax, message).at(span(source, range))),
- // The parser is built without the table of character names, so it cannot tell a real one from a wrong one.
- None if let Some(start) = text.find("\\N{") => { let at = ir::Span { source, start: start as u32, end: start as u32 + 3 }; Err(Error::unsupported("a `\\N{…}` escape", at, "write the character itself, or use `\\u`")) }
+        // The parser is built without the table of character names, so it cannot tell a real one from a wrong one.
+        None if let Some(start) = text.find("\\N{") => {
+            let at = ir::Span { source, start: start as u32, end: start as u32 + 3 };
+            Err(Error::unsupported("a `\\N{…}` escape", at, "write the character itself, or use `\\u`"))
+        }
         None => Ok(parsed),
     }
 }
@@ -105,7 +108,8 @@ pub(crate) fn parse_expression(text: &str, source: u32) -> Result<Expr> {
 /// An expression that is part of `text`, with its ranges there.
 pub(crate) fn parse_within(text: &str, range: TextRange, source: u32) -> Result<Expr> {
     let at = span(source, range);
-    parse_expression(&text[range], source).map_err(|error| error.at(at).help("a clause is one Python expression, on one line"))?;
+    parse_expression(&text[range], source)
+        .map_err(|error| error.at(at).help("a clause is one Python expression, on one line"))?;
     let parsed = ruff_python_parser::parse_parenthesized_expression_range(text, range);
     Ok(parsed.map_err(|error| Error::new(ErrorKind::Syntax, error.error.to_string()).at(at))?.into_expr())
 }

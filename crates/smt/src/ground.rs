@@ -29,7 +29,10 @@ const RESULT: usize = usize::MAX;
 
 struct Universal {
     term: Term,
-    patterns: Vec<Pattern>, is_chained: bool, seams: Vec<Term>, }
+    patterns: Vec<Pattern>,
+    is_chained: bool,
+    seams: Vec<Term>,
+}
 
 #[derive(Default)]
 pub(crate) struct Ground {
@@ -37,8 +40,9 @@ pub(crate) struct Ground {
     /// Whether some quantifier or axiom was met, so that going deeper could help.
     pub is_partial: bool,
     /// What the formula asserts outright.
- given: Vec<Term>, depth: u32,
- seen: FxHashSet<(Term, bool)>,
+    given: Vec<Term>,
+    depth: u32,
+    seen: FxHashSet<(Term, bool)>,
     universals: Vec<Universal>,
     arguments: FxHashMap<Slot, IndexSet<Term, FxBuildHasher>>,
     witnesses: Vec<Term>,
@@ -68,8 +72,8 @@ impl Ground {
                     ground.pair_folds();
                 }
                 let known = ground.witnesses.len();
- ground.instantiate(INSTANCES_PER_ROUND * depth.max(2) as usize);
- ground.close(known);
+                ground.instantiate(INSTANCES_PER_ROUND * depth.max(2) as usize);
+                ground.close(known);
             }
         }
         ground
@@ -93,8 +97,12 @@ impl Ground {
             Op::Lemma => {
                 self.visit(node.args[0], wanted);
                 // What follows from a value's truth is of no use where only its falsity helps, and seldom elsewhere.
- let is_consequence = node.args[1].negated().is_some_and(|inner| node.sort == Sort::Bool && node.args[0].follows_from(&inner.conjuncts()));
- if !is_consequence || wanted && (self.depth >= 3 || !node.args[1].has_quantifiers()) { self.add(node.args[1]); }
+                let is_consequence = node.args[1]
+                    .negated()
+                    .is_some_and(|inner| node.sort == Sort::Bool && node.args[0].follows_from(&inner.conjuncts()));
+                if !is_consequence || wanted && (self.depth >= 3 || !node.args[1].has_quantifiers()) {
+                    self.add(node.args[1]);
+                }
             }
             Op::Ite => {
                 self.visit(node.args[0], true);
@@ -118,7 +126,8 @@ impl Ground {
                     for (position, arg) in node.args.iter().enumerate() {
                         self.arguments.entry((func, position)).or_default().insert(arg.bare());
                     }
-                    self.waiting.push(term); self.arguments.entry((func, RESULT)).or_default().extend((node.sort == Sort::Int).then_some(term));
+                    self.waiting.push(term);
+                    self.arguments.entry((func, RESULT)).or_default().extend((node.sort == Sort::Int).then_some(term));
                     self.folds.extend(func.content_at(&node.args).map(|content| (term, content)));
                 }
             }
@@ -134,17 +143,22 @@ impl Ground {
         self.is_partial = true;
         let (low, high, body, local) = term.open();
         let mut rest = Vec::new();
- for conjunct in body.conjuncts() {
-   match (!low.is_true()).then(|| chain(conjunct, local, low, high)).flatten() {
-      Some(chained) => self.add(term.implies(chained)),
-      None => rest.push(conjunct),
-   }
- }
- // A step's own instances would only name ever further neighbours.
- self.universals.push(Universal { term, seams: crate::series::seams(body, local), is_chained: rest.len() < body.conjuncts().len(), patterns: patterns(crate::logic::all(rest), local) });
- }
+        for conjunct in body.conjuncts() {
+            match (!low.is_true()).then(|| chain(conjunct, local, low, high)).flatten() {
+                Some(chained) => self.add(term.implies(chained)),
+                None => rest.push(conjunct),
+            }
+        }
+        // A step's own instances would only name ever further neighbours.
+        self.universals.push(Universal {
+            term,
+            seams: crate::series::seams(body, local),
+            is_chained: rest.len() < body.conjuncts().len(),
+            patterns: patterns(crate::logic::all(rest), local),
+        });
+    }
 
- /// Two folds of one family differ only if their elements do.
+    /// Two folds of one family differ only if their elements do.
     fn pair_folds(&mut self) {
         let end = self.folds.len();
         for later in std::mem::replace(&mut self.paired, end)..end {
@@ -178,33 +192,42 @@ impl Ground {
                 values.push(scaled.quotient(&pattern.scale.clone().unsigned_abs().into()));
             }
         }
-        if universal.patterns.is_empty() && !universal.is_chained { values.extend(&self.witnesses);
+        if universal.patterns.is_empty() && !universal.is_chained {
+            values.extend(&self.witnesses);
         }
         if (values.is_empty() || universal.patterns.is_empty()) && !universal.is_chained && !node.args[0].is_true() {
             values.extend([node.args[0], node.args[1] - 1]);
-        } values.extend(&universal.seams);
+        }
+        values.extend(&universal.seams);
         values
     }
 
     /// A witness that an instance has just brought in is often the very one that a goal asks for. Plain quantifiers
- /// get it at once, which saves a round, and brings in no more witnesses.
- fn close(&mut self, known: usize) {
-   let plain = self.universals.iter().filter(|universal| universal.term.node().height == 1);
-   let pairs = plain.flat_map(|universal| self.values_for(universal).into_iter().map(|value| (universal.term, value)));
-   let pairs: Vec<(Term, Term)> = pairs.filter(|(_, value)| self.witnesses[known..].contains(value)).take(INSTANCES_PER_ROUND).collect();
-   for (term, value) in pairs { self.add_instance(term, value); }
- }
+    /// get it at once, which saves a round, and brings in no more witnesses.
+    fn close(&mut self, known: usize) {
+        let plain = self.universals.iter().filter(|universal| universal.term.node().height == 1);
+        let pairs =
+            plain.flat_map(|universal| self.values_for(universal).into_iter().map(|value| (universal.term, value)));
+        let pairs: Vec<(Term, Term)> =
+            pairs.filter(|(_, value)| self.witnesses[known..].contains(value)).take(INSTANCES_PER_ROUND).collect();
+        for (term, value) in pairs {
+            self.add_instance(term, value);
+        }
+    }
 
- /// Whether the instance is new and may be of use.
- fn add_instance(&mut self, term: Term, value: Term) -> bool {
-   let in_range = term.covers(value);
-   let is_outside = || in_range.is_false() || in_range.conjuncts().into_iter().any(|part| (!part).follows_from(&self.given));
-   let is_useful = self.instances.insert((term, value)) && !is_outside();
-   if is_useful { self.add((term & in_range).implies(term.instance(value))); }
-   is_useful
- }
+    /// Whether the instance is new and may be of use.
+    fn add_instance(&mut self, term: Term, value: Term) -> bool {
+        let in_range = term.covers(value);
+        let is_outside =
+            || in_range.is_false() || in_range.conjuncts().into_iter().any(|part| (!part).follows_from(&self.given));
+        let is_useful = self.instances.insert((term, value)) && !is_outside();
+        if is_useful {
+            self.add((term & in_range).implies(term.instance(value)));
+        }
+        is_useful
+    }
 
- fn instantiate(&mut self, mut budget: usize) {
+    fn instantiate(&mut self, mut budget: usize) {
         let mut next = 0;
         let known = std::mem::take(&mut self.arguments);
         let witnesses = self.witnesses.len();
@@ -220,8 +243,10 @@ impl Ground {
             // Oldest terms first for every quantifier, so that none uses up the budget alone.
             for rank in 0..batch.iter().map(|(_, values)| values.len()).max().unwrap_or(0) {
                 for (term, value) in batch.iter().filter_map(|(term, values)| Some((*term, *values.get(rank)?))) {
-                    if budget > 0 && self.add_instance(term, value) { budget -= 1; }
-}
+                    if budget > 0 && self.add_instance(term, value) {
+                        budget -= 1;
+                    }
+                }
             }
         }
         let fresh = std::mem::replace(&mut self.arguments, known);
@@ -248,12 +273,16 @@ fn find_patterns(term: Term, local: Term, inner: &mut Vec<Term>, seen: &mut FxHa
         return [low, high, body].into_iter().for_each(|part| find_patterns(part, local, inner, seen, found));
     }
     // `items[j] == variable` asks for the variable at each item that is read.
- if node.op == Op::Eq && node.args[0].sort() == Sort::Int && node.args[1].as_i64() == Some(0) {
-   for other in [local - node.args[0], local + node.args[0]].into_iter().filter(|other| !other.mentions(local)) {
-      found.extend(applications(other).into_iter().map(|func| Pattern { slot: (func, RESULT), scale: IBig::ONE, offset: Term::int(0) }));
-   }
- }
- if let Op::App(func) = node.op {
+    if node.op == Op::Eq && node.args[0].sort() == Sort::Int && node.args[1].as_i64() == Some(0) {
+        for other in [local - node.args[0], local + node.args[0]].into_iter().filter(|other| !other.mentions(local)) {
+            found.extend(applications(other).into_iter().map(|func| Pattern {
+                slot: (func, RESULT),
+                scale: IBig::ONE,
+                offset: Term::int(0),
+            }));
+        }
+    }
+    if let Op::App(func) = node.op {
         for (position, arg) in node.args.iter().enumerate().filter(|(_, arg)| arg.sort() == Sort::Int) {
             for (scale, offset) in linear_forms(*arg, local, 3) {
                 let slot = (func, position);
@@ -270,14 +299,19 @@ fn find_patterns(term: Term, local: Term, inner: &mut Vec<Term>, seen: &mut FxHa
 
 /// The functions that `term` applies, on one branch or another.
 fn applications(term: Term) -> Vec<Func> {
-  let node = term.bare().node();
-  match node.op { Op::App(func) => vec![func], Op::Ite => node.args[1..].iter().flat_map(|branch| applications(*branch)).collect(), _ => Vec::new() }
+    let node = term.bare().node();
+    match node.op {
+        Op::App(func) => vec![func],
+        Op::Ite => node.args[1..].iter().flat_map(|branch| applications(*branch)).collect(),
+        _ => Vec::new(),
+    }
 }
 
 /// The ways to read `term` as `scale * local + offset`, looking into conditionals.
 fn linear_forms(term: Term, local: Term, depth: u32) -> Vec<(IBig, Term)> {
     let term = term.bare();
- let poly = Poly::of(term); let open: Vec<_> = poly.terms.iter().filter(|(monomial, _)| monomial.mentions(local)).collect();
+    let poly = Poly::of(term);
+    let open: Vec<_> = poly.terms.iter().filter(|(monomial, _)| monomial.mentions(local)).collect();
     let [(monomial, factor)] = open[..] else { return Vec::new() };
     let rest = term - *monomial * Term::int(factor.floor());
     match monomial.as_ite() {

@@ -80,15 +80,21 @@ pub fn exists(low: Term, high: Term, body: impl FnOnce(Term) -> Term) -> Term {
 
 /// A lower bound of an integer, from those that `facts` give to its parts.
 fn least(term: Term, facts: &[Term], depth: u32) -> Option<RBig> {
-  let node = term.node();
-  let stated = facts.iter().filter_map(|fact| fact.negated().map(Term::node)).filter(|atom| atom.op == Op::Le && atom.args[0] == term).filter_map(|atom| Some(atom.args[1].as_number()? + RBig::ONE));
-  let by_parts = match node.op {
-    _ if depth == 0 => None,
-    Op::Add => node.args.iter().try_fold(RBig::ZERO, |total, part| Some(total + least(*part, facts, depth)?)),
-    Op::Quotient => least(node.args[0], facts, depth - 1).zip(node.args[1].as_number()).map(|(top, bottom)| (top / bottom).floor().into()),
-    _ => None,
-  };
-  stated.chain(by_parts).chain(RBig::try_from(term.range().low).ok()).max()
+    let node = term.node();
+    let stated = facts
+        .iter()
+        .filter_map(|fact| fact.negated().map(Term::node))
+        .filter(|atom| atom.op == Op::Le && atom.args[0] == term)
+        .filter_map(|atom| Some(atom.args[1].as_number()? + RBig::ONE));
+    let by_parts = match node.op {
+        _ if depth == 0 => None,
+        Op::Add => node.args.iter().try_fold(RBig::ZERO, |total, part| Some(total + least(*part, facts, depth)?)),
+        Op::Quotient => least(node.args[0], facts, depth - 1)
+            .zip(node.args[1].as_number())
+            .map(|(top, bottom)| (top / bottom).floor().into()),
+        _ => None,
+    };
+    stated.chain(by_parts).chain(RBig::try_from(term.range().low).ok()).max()
 }
 
 impl Not for Term {
@@ -188,30 +194,45 @@ impl Term {
     }
 
     /// Whether each part of `self` is among `facts`, or is a looser bound than one of them.
- pub fn follows_from(self, facts: &[Term]) -> bool {
-   let bound = |term: Term| {
-     let (node, is_upper) = term.negated().map_or((term.node(), true), |inner| (inner.node(), false));
-     (node.op == Op::Le).then(|| (node.args[0], is_upper, node.args[1].as_number()))
-   };
-   self.conjuncts().into_iter().all(|part| facts.contains(&part) || bound(part).is_some_and(|(left, is_upper, limit)| {
-     facts.iter().filter_map(|fact| bound(*fact)).any(|own| (own.0, own.1) == (left, is_upper) && (own.2 < limit) == is_upper)
-   || !is_upper && left.sort() == Sort::Int && limit.is_some_and(|limit| least(left, facts, 2).is_some_and(|least| least > limit))
-   }))
- }
+    pub fn follows_from(self, facts: &[Term]) -> bool {
+        let bound = |term: Term| {
+            let (node, is_upper) = term.negated().map_or((term.node(), true), |inner| (inner.node(), false));
+            (node.op == Op::Le).then(|| (node.args[0], is_upper, node.args[1].as_number()))
+        };
+        self.conjuncts().into_iter().all(|part| {
+            facts.contains(&part)
+                || bound(part).is_some_and(|(left, is_upper, limit)| {
+                    facts
+                        .iter()
+                        .filter_map(|fact| bound(*fact))
+                        .any(|own| (own.0, own.1) == (left, is_upper) && (own.2 < limit) == is_upper)
+                        || !is_upper
+                            && left.sort() == Sort::Int
+                            && limit.is_some_and(|limit| least(left, facts, 2).is_some_and(|least| least > limit))
+                })
+        })
+    }
 
- /// Like [`Term::follows_from`], also through chains of up to `links` bounds on placeholders, as in `j < i <= n`.
- pub fn follows_through(self, facts: &[Term], links: u32) -> bool {
-   // What an integer bound says is not above zero.
-   let excess = |term: Term| {
-     let (node, is_upper) = term.negated().map_or((term.node(), true), |inner| (inner.node(), false));
-     (node.op == Op::Le && node.has_placeholder && node.args[0].sort() == Sort::Int).then(|| if is_upper { node.args[0] - node.args[1] } else { node.args[1] + 1 - node.args[0] })
-   };
-   let width = |term: Term| crate::arith::Poly::of(term).terms.len();
-   let through = |own: Term| facts.iter().filter_map(|fact| excess(*fact)).any(|step| width(own - step) <= width(own) && (own - step).at_most(0).follows_through(facts, links - 1));
-   self.conjuncts().into_iter().all(|part| part.follows_from(facts) || links > 0 && excess(part).is_some_and(through))
- }
+    /// Like [`Term::follows_from`], also through chains of up to `links` bounds on placeholders, as in `j < i <= n`.
+    pub fn follows_through(self, facts: &[Term], links: u32) -> bool {
+        // What an integer bound says is not above zero.
+        let excess = |term: Term| {
+            let (node, is_upper) = term.negated().map_or((term.node(), true), |inner| (inner.node(), false));
+            (node.op == Op::Le && node.has_placeholder && node.args[0].sort() == Sort::Int)
+                .then(|| if is_upper { node.args[0] - node.args[1] } else { node.args[1] + 1 - node.args[0] })
+        };
+        let width = |term: Term| crate::arith::Poly::of(term).terms.len();
+        let through = |own: Term| {
+            facts.iter().filter_map(|fact| excess(*fact)).any(|step| {
+                width(own - step) <= width(own) && (own - step).at_most(0).follows_through(facts, links - 1)
+            })
+        };
+        self.conjuncts()
+            .into_iter()
+            .all(|part| part.follows_from(facts) || links > 0 && excess(part).is_some_and(through))
+    }
 
- /// Whether this `Forall` ranges over `value`.
+    /// Whether this `Forall` ranges over `value`.
     pub(crate) fn covers(self, value: Term) -> Term {
         let node = self.node();
         if node.args[0].is_true() { node.args[0] } else { value.between(node.args[0], node.args[1]) }

@@ -47,22 +47,38 @@ impl Products {
         if let Some(done) = self.done.get(&term) {
             return *done;
         }
-        let args: Vec<Term> = node.args[..if node.op == Op::Lemma { 1 } else { node.args.len() }].iter().map(|arg| self.translate(*arg)).collect();
+        let args: Vec<Term> = node.args[..if node.op == Op::Lemma { 1 } else { node.args.len() }]
+            .iter()
+            .map(|arg| self.translate(*arg))
+            .collect();
         let result = match node.op {
             Op::Lemma => args[0],
-            Op::Mul if !args[0].is_constant() => args[1..].iter().fold(args[0], |product, factor| self.product(product, *factor)),
+            Op::Mul if !args[0].is_constant() => {
+                args[1..].iter().fold(args[0], |product, factor| self.product(product, *factor))
+            }
             Op::Divide => {
                 let quotient = Func::named("over", Sort::Real, Range::ANY, &args, |_, _| Term::bool(true));
-                self.facts.push(args[1].equals(Term::real(0)) | compared(quotient, args[1], args[0]) & compared(args[1], quotient, args[0]));
+                self.facts.push(
+                    args[1].equals(Term::real(0))
+                        | compared(quotient, args[1], args[0]) & compared(args[1], quotient, args[0]),
+                );
                 let (one, is_positive) = (Term::real(1), args[1].above(Term::real(0)));
-                self.facts.push((is_positive & args[0].at_most(args[1])).implies(quotient.at_most(one)) & (is_positive & args[0].at_least(args[1])).implies(quotient.at_least(one)));
+                self.facts.push(
+                    (is_positive & args[0].at_most(args[1])).implies(quotient.at_most(one))
+                        & (is_positive & args[0].at_least(args[1])).implies(quotient.at_least(one)),
+                );
                 quotient
             }
             _ => term.rebuild(&args),
         };
         if matches!(node.op, Op::Mul | Op::Divide) {
             let bound = |bound: f64| RBig::try_from(bound).ok().map(|bound| Term::number(bound, node.sort));
-            self.facts.extend(bound(term.range().low).map(|low| result.at_least(low)).into_iter().chain(bound(term.range().high).map(|high| result.at_most(high))));
+            self.facts.extend(
+                bound(term.range().low)
+                    .map(|low| result.at_least(low))
+                    .into_iter()
+                    .chain(bound(term.range().high).map(|high| result.at_most(high))),
+            );
         }
         self.done.insert(term, result);
         result

@@ -257,7 +257,8 @@ impl Abstraction {
 
     /// What is known of the roundings met so far. `precise` adds the error bounds, whose long numbers cost time.
     pub fn facts(&mut self, precise: bool) -> Vec<Term> {
-        self.anchor(zero(), Term::bool(true)); self.anchor(Term::real(1), Term::bool(true));
+        self.anchor(zero(), Term::bool(true));
+        self.anchor(Term::real(1), Term::bool(true));
         let mut facts = std::mem::take(&mut self.facts);
         for (index, rounding) in self.roundings.iter().enumerate() {
             let Rounding { exact, rounded, .. } = *rounding;

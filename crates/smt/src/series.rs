@@ -96,7 +96,14 @@ fn prefix(elements: &Lambda, count: Term) -> Term {
         },
     );
     // Under a quantifier these would be told once for each instance, and of a function of the elements they rarely help.
-    if count.node().has_placeholder || elements.at(count).arguments().is_some_and(|args| args.iter().any(|arg| arg.arguments().is_some()) && args.len() == 1) { return total; }
+    if count.node().has_placeholder
+        || elements
+            .at(count)
+            .arguments()
+            .is_some_and(|args| args.iter().any(|arg| arg.arguments().is_some()) && args.len() == 1)
+    {
+        return total;
+    }
     let (zero, some) = (Term::int(0), |test: fn(Term) -> Term| exists(Term::int(0), count, |k| test(elements.at(k))));
     total.with_lemma(match is_natural {
         true => {
@@ -118,16 +125,16 @@ enum Split {
 
 /// The values of `local` at which `term` changes its form, as it does at an item that was set or added.
 pub(crate) fn seams(mut term: Term, local: Term) -> Vec<Term> {
-  let mut seams = Vec::new();
-  for _ in 0..4 {
-    let Some((test, split)) = find_split(term, local, &mut FxHashSet::default()) else { break };
-    match split {
-      Split::At(at) | Split::Below(at) | Split::From(at) => seams.push(at),
-      Split::Always => {}
+    let mut seams = Vec::new();
+    for _ in 0..4 {
+        let Some((test, split)) = find_split(term, local, &mut FxHashSet::default()) else { break };
+        match split {
+            Split::At(at) | Split::Below(at) | Split::From(at) => seams.push(at),
+            Split::Always => {}
+        }
+        term = term.replace(test, Term::bool(matches!(split, Split::Always | Split::Below(_))));
     }
-    term = term.replace(test, Term::bool(matches!(split, Split::Always | Split::Below(_))));
-  }
-  seams
+    seams
 }
 
 /// A test inside `term` that the index alone decides.

@@ -47,8 +47,8 @@ pub struct Effort {
     /// Rounds of instantiation.
     pub depth: u32,
     pub floats: Floats,
- /// Whether products of unknowns are kept from the solver.
- pub is_linear: bool,
+    /// Whether products of unknowns are kept from the solver.
+    pub is_linear: bool,
     /// Z3's resource limit: unlike a timeout, it gives the same answer every time and needs no thread.
     pub rlimit: u32,
 }
@@ -67,7 +67,8 @@ pub struct Model<'a> {
 
 struct Query {
     printer: Printer,
-    abstraction: Option<Abstraction>, products: Option<Products>,
+    abstraction: Option<Abstraction>,
+    products: Option<Products>,
     is_partial: bool,
     has_floats: bool,
 }
@@ -83,16 +84,20 @@ impl Query {
             facts.extend(abstraction.facts(effort.floats == Floats::Bounded));
         }
         let mut products = effort.is_linear.then(Products::default);
- if let Some(products) = &mut products { facts = facts.into_iter().map(|fact| products.translate(fact)).collect(); facts.extend(&products.facts); }
- let mut printer = Printer::default();
+        if let Some(products) = &mut products {
+            facts = facts.into_iter().map(|fact| products.translate(fact)).collect();
+            facts.extend(&products.facts);
+        }
+        let mut printer = Printer::default();
         printer.assert_all(&facts);
-        Query { printer, abstraction, products, is_partial, has_floats } }
+        Query { printer, abstraction, products, is_partial, has_floats }
+    }
 
- /// `term` as the solver was told it.
- fn translate(&mut self, term: Term) -> Term {
-   let term = self.abstraction.as_mut().map_or(term, |abstraction| abstraction.translate(term));
-   self.products.as_mut().map_or(term, |products| products.translate(term))
- }
+    /// `term` as the solver was told it.
+    fn translate(&mut self, term: Term) -> Term {
+        let term = self.abstraction.as_mut().map_or(term, |abstraction| abstraction.translate(term));
+        self.products.as_mut().map_or(term, |products| products.translate(term))
+    }
 }
 
 /// The query for `formula` as a script that stock Z3 runs. `names` label unknowns in comments.
@@ -115,15 +120,14 @@ pub fn check(solver: &dyn Solver, formula: Term, effort: Effort) -> Result<Answe
     let mut query = Query::new(formula, effort);
     let body = std::mem::take(&mut query.printer.text);
     // A query that is long in itself, rather than by its instances, gets an allowance to match.
- let rlimit = effort.rlimit as usize + if query.is_partial { 0 } else { body.len().min(1 << 22) * 40 };
- let strategy = if effort.floats == Floats::Exact && query.has_floats {
+    let rlimit = effort.rlimit as usize + if query.is_partial { 0 } else { body.len().min(1 << 22) * 40 };
+    let strategy = if effort.floats == Floats::Exact && query.has_floats {
         "(check-sat-using (then simplify fpa2bv simplify bit-blast smt))"
     } else {
         "(check-sat)"
     };
     // Inside `push`, Z3 never asks for a timer thread. The limit is lifted at once, or it would refuse later commands.
-    let reply =
-        solver.ask(&format!("(push)\n{body}(set-option :rlimit {rlimit}){strategy}(set-option :rlimit 0)"));
+    let reply = solver.ask(&format!("(push)\n{body}(set-option :rlimit {rlimit}){strategy}(set-option :rlimit 0)"));
     if reply.as_ref().is_err_and(|error| *error == SolverError::NotLoaded) {
         return Err(SolverError::NotLoaded);
     }
@@ -142,16 +146,19 @@ impl Model<'_> {
     }
 
     /// Whether products were left uninterpreted.
- pub fn has_products(&self) -> bool { self.query.products.as_ref().is_some_and(|products| !products.is_empty()) }
+    pub fn has_products(&self) -> bool {
+        self.query.products.as_ref().is_some_and(|products| !products.is_empty())
+    }
 
- pub fn has_floats(&self) -> bool {
+    pub fn has_floats(&self) -> bool {
         self.query.has_floats
     }
 
     /// The value of each term. What the query does not hold is zero or false.
     pub fn values(&mut self, terms: &[Term]) -> Vec<Literal> {
-        let terms: Vec<Term> = terms.iter().map(|term| self.query.translate(*term)).collect(); let printer = &mut self.query.printer;
-let known: Vec<bool> = terms.iter().map(|term| printer.knows(*term)).collect();
+        let terms: Vec<Term> = terms.iter().map(|term| self.query.translate(*term)).collect();
+        let printer = &mut self.query.printer;
+        let known: Vec<bool> = terms.iter().map(|term| printer.knows(*term)).collect();
         let asked: Vec<String> =
             terms.iter().zip(&known).filter(|(_, known)| **known).map(|(term, _)| printer.expression(*term)).collect();
         let reply = match asked.is_empty() {

@@ -22,22 +22,32 @@ fn innermost_test(formula: Term, seen: &mut FxHashSet<Term>) -> Option<Term> {
 
 /// The tests in `term` that `fact` settles.
 fn decided(term: Term, fact: &[Term], seen: &mut FxHashSet<Term>, pairs: &mut Vec<(Term, Term)>) {
-  let node = term.node();
-  if seen.insert(term) {
-    if node.sort == Sort::Bool && !matches!(node.op, Op::Not | Op::And) && !term.is_constant() {
-      // An equation needs both of its bounds.
-      let is_denied = node.op == Op::Eq && node.args[0].sort() == Sort::Int && [node.args[0].above(node.args[1]), node.args[0].below(node.args[1])].iter().any(|bound| bound.follows_from(fact));
-      pairs.extend([(term, true), (!term, false)].into_iter().find(|(literal, value)| literal.follows_from(fact) || is_denied && !value).map(|(_, value)| (term, Term::bool(value))));
+    let node = term.node();
+    if seen.insert(term) {
+        if node.sort == Sort::Bool && !matches!(node.op, Op::Not | Op::And) && !term.is_constant() {
+            // An equation needs both of its bounds.
+            let is_denied = node.op == Op::Eq
+                && node.args[0].sort() == Sort::Int
+                && [node.args[0].above(node.args[1]), node.args[0].below(node.args[1])]
+                    .iter()
+                    .any(|bound| bound.follows_from(fact));
+            pairs.extend(
+                [(term, true), (!term, false)]
+                    .into_iter()
+                    .find(|(literal, value)| literal.follows_from(fact) || is_denied && !value)
+                    .map(|(_, value)| (term, Term::bool(value))),
+            );
+        }
+        node.args.iter().for_each(|arg| decided(*arg, fact, seen, pairs));
     }
-    node.args.iter().for_each(|arg| decided(*arg, fact, seen, pairs));
-  }
 }
 
 /// What is left of `formula` where `test` has this value.
 fn assuming(formula: Term, test: Term, value: bool) -> Term {
     let (fact, mut pairs) = ([if value { test } else { !test }], Vec::new());
- decided(formula, &fact, &mut FxHashSet::default(), &mut pairs);
-    for unknown in test.node().args.iter().filter(|arg| matches!(arg.node().op, Op::Var(_)) && arg.sort() != Sort::Real) {
+    decided(formula, &fact, &mut FxHashSet::default(), &mut pairs);
+    for unknown in test.node().args.iter().filter(|arg| matches!(arg.node().op, Op::Var(_)) && arg.sort() != Sort::Real)
+    {
         let range = fact[0].range_of(*unknown);
         if range.low > range.high && !range.nan {
             return Term::bool(false);
@@ -48,7 +58,9 @@ fn assuming(formula: Term, test: Term, value: bool) -> Term {
 }
 
 fn refutes_within(formula: Term, cases: &mut u32) -> bool {
-    let Some(test) = innermost_test(formula, &mut FxHashSet::default()).filter(|_| *cases > 0) else { return formula.is_false() };
+    let Some(test) = innermost_test(formula, &mut FxHashSet::default()).filter(|_| *cases > 0) else {
+        return formula.is_false();
+    };
     *cases -= 1;
     [true, false].into_iter().all(|value| refutes_within(assuming(formula, test, value), cases))
 }
@@ -58,5 +70,7 @@ fn is_small(term: Term, seen: &mut FxHashSet<Term>) -> bool {
 }
 
 pub(crate) fn refutes(formula: Term) -> bool {
-    !formula.has_quantifiers() && is_small(formula, &mut FxHashSet::default()) && refutes_within(formula, &mut { CASE_LIMIT })
+    !formula.has_quantifiers()
+        && is_small(formula, &mut FxHashSet::default())
+        && refutes_within(formula, &mut { CASE_LIMIT })
 }

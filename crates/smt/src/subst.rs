@@ -62,7 +62,8 @@ impl Term {
             in_range: all(naturals.map(|(_, new)| new.at_least(0))),
             placeholders_only: pairs.iter().all(|(old, _)| old.node().has_placeholder),
             oldest: pairs.iter().map(|(old, _)| *old).min().unwrap_or(Term(u32::MAX)),
-            are_variables: pairs.iter().all(|(old, _)| old.node().args.is_empty()), done: pairs.iter().copied().collect(),
+            are_variables: pairs.iter().all(|(old, _)| old.node().args.is_empty()),
+            done: pairs.iter().copied().collect(),
         };
         terms.iter().map(|term| substitution.visit(*term)).collect()
     }
@@ -96,7 +97,8 @@ impl Term {
 struct Substitution {
     done: FxHashMap<Term, Term>,
     in_range: Term,
-    placeholders_only: bool, are_variables: bool,
+    placeholders_only: bool,
+    are_variables: bool,
     /// Terms are newer than their parts, so older ones hold nothing to replace.
     oldest: Term,
 }
@@ -113,14 +115,18 @@ impl Substitution {
         let result = if let Op::Forall(_) = node.op {
             // What comes in may hold binders of its own, so the variable is named anew.
             let (low, high, body, local) = term.open();
- self.visit(body).bind(local, self.visit(low), self.visit(high))
+            self.visit(body).bind(local, self.visit(low), self.visit(high))
         } else {
             let mut args: Vec<Term> = node.args.iter().map(|arg| self.visit(*arg)).collect();
             if node.op == Op::Lemma {
-   // A lemma holds for every value of a variable, but not with a part of it assumed true or false.
-   args[1] = if args[1] == node.args[1] || !self.are_variables { node.args[1] } else { self.in_range.implies(args[1]) };
- }
- term.rebuild(&args)
+                // A lemma holds for every value of a variable, but not with a part of it assumed true or false.
+                args[1] = if args[1] == node.args[1] || !self.are_variables {
+                    node.args[1]
+                } else {
+                    self.in_range.implies(args[1])
+                };
+            }
+            term.rebuild(&args)
         };
         self.done.insert(term, result);
         result

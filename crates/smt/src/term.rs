@@ -124,7 +124,8 @@ impl Term {
             range: Cell::new(Range::of(&key.0, args, sort)),
             height: if let Op::Forall(height) = key.0 { height } else { 0 },
             has_placeholder: matches!(key.0, Op::Local(_) | Op::Formal(_) | Op::Bound(_)),
-            has_float: sort == Sort::Float, is_nonlinear: key.0 == Op::Divide || key.0 == Op::Mul && !args[0].is_constant(),
+            has_float: sort == Sort::Float,
+            is_nonlinear: key.0 == Op::Divide || key.0 == Op::Mul && !args[0].is_constant(),
             op: key.0.clone(),
             args: key.1.clone(),
             sort,
@@ -134,7 +135,8 @@ impl Term {
                 let arg = &arena.nodes[arg.0 as usize];
                 node.height = node.height.max(arg.height);
                 node.has_placeholder |= arg.has_placeholder;
-                node.has_float |= arg.has_float; node.is_nonlinear |= arg.is_nonlinear;
+                node.has_float |= arg.has_float;
+                node.is_nonlinear |= arg.is_nonlinear;
             }
             let term = Term(arena.nodes.len() as u32);
             arena.nodes.push(Rc::new(node));
@@ -184,23 +186,27 @@ impl Term {
     }
 
     /// What stands for this unknown where it lies in the smaller `range`.
- pub fn narrowed(self, range: Range) -> Option<Term> {
-   let is_point = range.low == range.high && !range.nan;
-   match self.sort() {
-      _ if range == self.range() || range.low > range.high => None,
-      Sort::Float if is_point => Some(Term::float(range.low)),
-      Sort::Int if is_point && range.low.abs() < EXACT => Some(Term::int(range.low as i64)),
-      sort => Some(Term::var_in(sort, range)),
-   }
- }
+    pub fn narrowed(self, range: Range) -> Option<Term> {
+        let is_point = range.low == range.high && !range.nan;
+        match self.sort() {
+            _ if range == self.range() || range.low > range.high => None,
+            Sort::Float if is_point => Some(Term::float(range.low)),
+            Sort::Int if is_point && range.low.abs() < EXACT => Some(Term::int(range.low as i64)),
+            sort => Some(Term::var_in(sort, range)),
+        }
+    }
 
- /// The same value as one piece, so that a sum built on it does not copy its terms.
- pub fn sealed_if_long(self) -> Term {
-   let node = self.node();
-   if node.op == Op::Add && node.args.len() > SUM_LIMIT { Term::make(Op::Lemma, &[self, Term::bool(true)], node.sort) } else { self }
- }
+    /// The same value as one piece, so that a sum built on it does not copy its terms.
+    pub fn sealed_if_long(self) -> Term {
+        let node = self.node();
+        if node.op == Op::Add && node.args.len() > SUM_LIMIT {
+            Term::make(Op::Lemma, &[self, Term::bool(true)], node.sort)
+        } else {
+            self
+        }
+    }
 
- /// An integer placeholder. What is built from a `natural` one means nothing at negative values.
+    /// An integer placeholder. What is built from a `natural` one means nothing at negative values.
     pub fn local(natural: bool) -> Term {
         let local = Term::make(Op::Local(fresh_name()), &[], Sort::Int);
         if natural { local.known_in(Range::NATURAL) } else { local }
@@ -219,9 +225,12 @@ impl Term {
     }
 
     /// Without its lemma.
- pub(crate) fn bare(self) -> Term { let node = self.node(); if node.op == Op::Lemma { node.args[0].bare() } else { self } }
+    pub(crate) fn bare(self) -> Term {
+        let node = self.node();
+        if node.op == Op::Lemma { node.args[0].bare() } else { self }
+    }
 
- pub fn sort(self) -> Sort {
+    pub fn sort(self) -> Sort {
         self.node().sort
     }
 
@@ -229,9 +238,11 @@ impl Term {
         self.node().has_float
     }
 
-    pub fn is_nonlinear(self) -> bool { self.node().is_nonlinear }
+    pub fn is_nonlinear(self) -> bool {
+        self.node().is_nonlinear
+    }
 
-pub fn has_quantifiers(self) -> bool {
+    pub fn has_quantifiers(self) -> bool {
         self.node().height > 0
     }
 
@@ -272,7 +283,10 @@ pub fn has_quantifiers(self) -> bool {
     }
 
     /// The arguments, if this is a function's application.
-    pub fn arguments(self) -> Option<Vec<Term>> { let node = self.node(); matches!(node.op, Op::App(_)).then(|| node.args.to_vec()) }
+    pub fn arguments(self) -> Option<Vec<Term>> {
+        let node = self.node();
+        matches!(node.op, Op::App(_)).then(|| node.args.to_vec())
+    }
 
     /// `(condition, then, otherwise)`.
     pub fn as_ite(self) -> Option<(Term, Term, Term)> {

@@ -38,7 +38,7 @@ impl Executor<'_> {
     pub fn opened(&mut self, placeholders: &[Term], body: impl FnOnce(&mut Self) -> Sym) -> Opened {
         let (before, mark, open) = (self.state.clone(), self.exits.len(), self.open.len());
         self.state.learn(self.state.path);
- self.state.path = Term::bool(true);
+        self.state.path = Term::bool(true);
         self.open.extend(placeholders);
         let value = body(self);
         if !self.state.keeps(&before) {
@@ -83,12 +83,21 @@ impl Executor<'_> {
                         (Some(Sym::List(more)), Sym::List(so_far)) if whole.collect == Collect::List => {
                             Sym::List(so_far.join(&more))
                         }
-                        (next, _) => next.unwrap_or_else(|| so_far.clone()), } });
- // The items were read once, ahead of the walk.
- if self.state.keeps(&before) || matches!(source, Source::Range(..) | Source::Fixed(_)) { result } else { self.stuck("changing an object inside a comprehension") } }),
-            None => self.quantify(whole, levels, &source, &items), } }
+                        (next, _) => next.unwrap_or_else(|| so_far.clone()),
+                    }
+                });
+                // The items were read once, ahead of the walk.
+                if self.state.keeps(&before) || matches!(source, Source::Range(..) | Source::Fixed(_)) {
+                    result
+                } else {
+                    self.stuck("changing an object inside a comprehension")
+                }
+            }),
+            None => self.quantify(whole, levels, &source, &items),
+        }
+    }
 
-/// One item's part of the result, from filter number `filter` on.
+    /// One item's part of the result, from filter number `filter` on.
     fn visit(&mut self, whole: &Comprehension, levels: &[Level], item: &Sym, filter: usize) -> Sym {
         if filter == 0 {
             let item = self.take_out(item);
@@ -109,8 +118,8 @@ impl Executor<'_> {
             .flat_map(|part| Node::Expr(part).collect(|node| node.assigns().filter(|_| matches!(node, Node::Expr(_)))))
         {
             let is_set = crate::shape::unknown(smt::Sort::Bool, smt::Range::ANY, &self.open);
- let may_be_unset = self.state.locals[slot].options().iter().any(|(_, option)| *option == Sym::Unbound);
- self.state.set(slot, Sym::choose(is_set | Term::bool(!may_be_unset), &Sym::Opaque, &Sym::Unbound));
+            let may_be_unset = self.state.locals[slot].options().iter().any(|(_, option)| *option == Sym::Unbound);
+            self.state.set(slot, Sym::choose(is_set | Term::bool(!may_be_unset), &Sym::Opaque, &Sym::Unbound));
         }
         // Over a plain range, the quantifier's variable is the value itself: that matches other uses of it best.
         let low = match source {
@@ -122,8 +131,10 @@ impl Executor<'_> {
             _ => 0.into(),
         };
         let (k, high) = (Term::local(self.state.knows(low.at_least(0))), low + items.len.unclamped());
-        let Opened { value, completes, exits } =
-            self.opened(&[k], |this| { this.state.learn(k.between(low, high)); this.visit(whole, levels, &items.at(k - low), 0) });
+        let Opened { value, completes, exits } = self.opened(&[k], |this| {
+            this.state.learn(k.between(low, high));
+            this.visit(whole, levels, &items.at(k - low), 0)
+        });
 
         let passes = completes & goes_on(whole.collect, &value);
         let is_lazy = whole.collect != Collect::List;

@@ -68,7 +68,9 @@ fn align(entry: &mut State, head: &State, back: &mut State, has_callers: bool) -
         let contents = Sym::union(options.iter().map(|(guard, option)| (*guard, back.read(option))));
         match before {
             // A new object that nothing else refers to can take over the cell of the old one.
-            Sym::Ref(id) if !(has_callers && matches!(holder, Holder::Field(..))) && is_private(&before)
+            Sym::Ref(id)
+                if !(has_callers && matches!(holder, Holder::Field(..)))
+                    && is_private(&before)
                     && options.iter().all(|(_, option)| is_private(option))
                     && contents.is_like(&head.read(&before)) =>
             {
@@ -131,8 +133,8 @@ pub(crate) trait Cycle {
     /// Prepares a state in which `done` trips have been made, for the invariants to read.
     fn arrive(&self, executor: &mut Executor, entry: &State, done: Term);
     /// Assumes what is known of the number of trips.
- fn limit(&self, _executor: &mut Executor, _done: Term) {}
- /// Runs from the head, and leaves the state that comes back to it.
+    fn limit(&self, _executor: &mut Executor, _done: Term) {}
+    /// Runs from the head, and leaves the state that comes back to it.
     fn run(&mut self, executor: &mut Executor, done: Term);
     /// Whether it needs a measure to end.
     fn may_not_end(&self) -> bool;
@@ -147,7 +149,8 @@ impl Executor<'_> {
             let saved =
                 (self.exits.len(), self.obligations.len(), self.facts, std::mem::replace(&mut self.is_trial, true));
             self.state = head.clone();
-            cycle.arrive(self, &entry, done); cycle.limit(self, done);
+            cycle.arrive(self, &entry, done);
+            cycle.limit(self, done);
             cycle.run(self, done);
             self.exits.truncate(saved.0);
             self.obligations.truncate(saved.1);
@@ -189,8 +192,9 @@ impl Executor<'_> {
         let Some(head) = self.find_head(cycle, done) else { return };
         let plan = self.plan.sites.get(&site).filter(|_| !self.is_trial);
         let (settled, measures) = plan.map_or((0, &[][..]), |plan| (plan.invariants.len(), &plan.measures[..]));
- let invariants: Vec<&ir::Clause> = plan.iter().flat_map(|plan| plan.invariants.iter().chain(&plan.guesses)).collect();
- let at_entry: Vec<Sym> = entry
+        let invariants: Vec<&ir::Clause> =
+            plan.iter().flat_map(|plan| plan.invariants.iter().chain(&plan.guesses)).collect();
+        let at_entry: Vec<Sym> = entry
             .locals
             .iter()
             .map(|local| if plan.is_some() { shared(&entry.copy(local)) } else { Sym::Unbound })
@@ -211,8 +215,10 @@ impl Executor<'_> {
             for (index, invariant) in invariants.iter().enumerate() {
                 let holds = this.holds(invariant, &reader(&this.state));
                 this.require(holds, Goal::Invariant { index, is_initial }, site);
-   // Where an earlier invariant fails, so does the proof, whatever becomes of the later ones.
-   if index < settled { this.state.learn(holds); }
+                // Where an earlier invariant fails, so does the proof, whatever becomes of the later ones.
+                if index < settled {
+                    this.state.learn(holds);
+                }
             }
         };
         self.state = entry.clone();
@@ -222,7 +228,7 @@ impl Executor<'_> {
         self.state = head;
         cycle.arrive(self, &entry, done);
         cycle.limit(self, done);
- let now = reader(&self.state);
+        let now = reader(&self.state);
         for (index, invariant) in invariants.iter().enumerate() {
             let switch = if index >= settled {
                 *self.switches.entry((site, index)).or_insert_with(|| Term::var(Sort::Bool))

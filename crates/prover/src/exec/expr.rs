@@ -114,10 +114,11 @@ impl Executor<'_> {
             },
             ExprKind::Method(receiver, name, method, args) => self.invoke(receiver, name, *method, args),
             ExprKind::Comprehension(comprehension) => {
-  self.comprehensions += 1;
-  let value = self.comprehend(comprehension, &comprehension.levels);
-  self.comprehensions -= 1;
-  value }
+                self.comprehensions += 1;
+                let value = self.comprehend(comprehension, &comprehension.levels);
+                self.comprehensions -= 1;
+                value
+            }
         };
         self.span = outer;
         value

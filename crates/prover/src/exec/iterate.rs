@@ -40,12 +40,15 @@ impl Executor<'_> {
     }
 
     /// `max(value, low)`.
- pub fn at_least(&self, value: Term, low: Term) -> Term { if self.state.knows(value.at_least(low)) { value } else { value.larger(low) } }
+    pub fn at_least(&self, value: Term, low: Term) -> Term {
+        if self.state.knows(value.at_least(low)) { value } else { value.larger(low) }
+    }
 
- /// How many values a range has.
+    /// How many values a range has.
     pub fn range_count(&mut self, start: Term, stop: Term, step: Term) -> Term {
         self.raise_if(step.equals(0), Exception::VALUE);
-        let count = |distance: Term, step: Term| self.at_least(crate::ops::floor_divmod(distance + step - 1, step).0, 0.into());
+        let count =
+            |distance: Term, step: Term| self.at_least(crate::ops::floor_divmod(distance + step - 1, step).0, 0.into());
         match step.above(0).as_bool() {
             Some(true) => count(stop - start, step),
             Some(false) => count(start - stop, -step),
@@ -66,8 +69,8 @@ impl Executor<'_> {
                     if *value == Sym::None { this.stuck("walking what may be `None`") } else { value.clone() }
                 });
                 // The walk holds on to the object, whatever becomes of the variable.
- let value = if value.contains(&|part| matches!(part, Sym::Ref(_))) { self.name(&value) } else { value };
- match (self.state.read(&value), iter) {
+                let value = if value.contains(&|part| matches!(part, Sym::Ref(_))) { self.name(&value) } else { value };
+                match (self.state.read(&value), iter) {
                     (Sym::Dict(table), Iter::Dict(_, view)) => Source::Table(value, table.order, *view),
                     (_, Iter::Dict(..)) => return self.stuck_on("a view of what may not be a dict"),
                     (Sym::Dict(table) | Sym::Set(table), _) => Source::Table(value, table.order, View::Keys),

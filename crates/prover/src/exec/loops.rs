@@ -70,10 +70,12 @@ impl Cycle for Trip<'_> {
     }
 
     fn limit(&self, executor: &mut Executor, done: Term) {
-   if self.source.as_ref().and_then(|source| executor.view(source)).is_some_and(|items| items.len == self.count) { executor.assume(done.at_most(self.count)); }
- }
+        if self.source.as_ref().and_then(|source| executor.view(source)).is_some_and(|items| items.len == self.count) {
+            executor.assume(done.at_most(self.count));
+        }
+    }
 
- fn run(&mut self, executor: &mut Executor, done: Term) {
+    fn run(&mut self, executor: &mut Executor, done: Term) {
         let (ended, count) = self.enter(executor, done);
         self.ends = vec![ended];
         self.body(executor);

@@ -85,8 +85,8 @@ pub(crate) struct Executor<'a> {
     is_trial: bool,
     frames: Vec<Frame>,
     handling: Vec<Exception>,
- /// How many comprehensions are under way. CPython may give each a frame.
- comprehensions: usize,
+    /// How many comprehensions are under way. CPython may give each a frame.
+    comprehensions: usize,
     cells: CellId,
     steps: usize,
     first_term: usize,
@@ -97,7 +97,12 @@ impl<'a> Executor<'a> {
         Executor {
             program,
             plan,
-            state: State { path: Term::bool(true), known: Term::bool(true), locals: Rc::default(), heap: Rc::default() },
+            state: State {
+                path: Term::bool(true),
+                known: Term::bool(true),
+                locals: Rc::default(),
+                heap: Rc::default(),
+            },
             span: Span::default(),
             exits: Vec::new(),
             obligations: Vec::new(),
@@ -115,7 +120,8 @@ impl<'a> Executor<'a> {
             inner_sharing: false,
             is_trial: false,
             frames: Vec::new(),
-            handling: Vec::new(), comprehensions: 0,
+            handling: Vec::new(),
+            comprehensions: 0,
             cells: 0,
             steps: 0,
             first_term: Term::count(),
@@ -128,7 +134,9 @@ impl<'a> Executor<'a> {
 
     /// Leaves by `jump` when `condition` holds, and goes on otherwise.
     pub fn jump_if(&mut self, condition: Term, jump: Jump) {
-        if self.state.knows(!condition) { return; }
+        if self.state.knows(!condition) {
+            return;
+        }
         let state = self.state.under(condition);
         if !state.is_dead() {
             self.exits.push(Exit { jump, state, span: self.span, facts: self.facts });
@@ -173,7 +181,8 @@ impl<'a> Executor<'a> {
 
     /// Assumes `fact` from here on. Nothing may be open.
     pub fn assume(&mut self, fact: Term) {
-        self.facts = self.facts & (self.context & self.state.path).implies(fact); self.state.learn(fact);
+        self.facts = self.facts & (self.context & self.state.path).implies(fact);
+        self.state.learn(fact);
     }
 
     /// Takes the exits since `mark` that `wanted` accepts.
@@ -196,7 +205,9 @@ impl<'a> Executor<'a> {
     }
 
     pub fn branch(&mut self, condition: Term, mut arm: impl FnMut(&mut Self, bool) -> Sym) -> Sym {
-        if let Some(known) = [true, false].into_iter().find(|taken| self.state.knows(if *taken { condition } else { !condition })) {
+        if let Some(known) =
+            [true, false].into_iter().find(|taken| self.state.knows(if *taken { condition } else { !condition }))
+        {
             return arm(self, known);
         }
         let (before, span) = (self.state.clone(), self.span);
@@ -269,7 +280,8 @@ impl<'a> Executor<'a> {
     /// Calls a function by running its body here.
     fn inline(&mut self, id: FunctionId, args: &[Sym]) -> Sym {
         let function = &self.program.functions[id];
-        let Some(body) = function.body.as_ref().filter(|_| self.frames.len() + 2 * self.comprehensions < INLINE_LIMIT) else {
+        let Some(body) = function.body.as_ref().filter(|_| self.frames.len() + 2 * self.comprehensions < INLINE_LIMIT)
+        else {
             return self.stuck("this call");
         };
         let old =

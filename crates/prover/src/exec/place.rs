@@ -10,12 +10,14 @@ use ir::{Attribute, BinOp, Exception, Expr, ExprKind, Method, Name, Target};
 pub(crate) struct Place {
     pub root: Sym,
     keys: Vec<Sym>,
- /// What the root held when the keys were followed.
- contents: Sym,
+    /// What the root held when the keys were followed.
+    contents: Sym,
 }
 
 impl Place {
- fn of(root: Sym) -> Place { Place { root, keys: Vec::new(), contents: Sym::Never } }
+    fn of(root: Sym) -> Place {
+        Place { root, keys: Vec::new(), contents: Sym::Never }
+    }
 }
 
 /// From a container, its new contents and a result.
@@ -41,10 +43,11 @@ impl<'a> Executor<'a> {
         let (mut place, args) = (self.place(base), self.eval_all(args));
         self.span = expr.span;
         self.check_place(&place);
- if args.len() == 2 {
+        if args.len() == 2 {
             let sharing = self.inner_sharing || args[1].contains(&|part| matches!(part, Sym::Ref(_) | Sym::Frozen(_)));
             self.change(&place, &mut |this, container| this.mutate(Method::SetDefault, container, &args));
-            self.inner_sharing = sharing; place.contents = self.state.copy(&place.root);
+            self.inner_sharing = sharing;
+            place.contents = self.state.copy(&place.root);
         }
         let container = self.at(&place);
         let item = self.item(&container, &args[0]);
@@ -53,22 +56,25 @@ impl<'a> Executor<'a> {
         {
             return Place::of(item);
         }
-        place.keys.push(args[0].clone()); place.contents = self.state.copy(&place.root);
+        place.keys.push(args[0].clone());
+        place.contents = self.state.copy(&place.root);
         place
     }
 
     /// An operand evaluated since the keys were followed may have moved the object away from them.
- pub(super) fn check_place(&mut self, place: &Place) {
-   if !place.keys.is_empty() && self.state.copy(&place.root) != place.contents { self.stuck("changing a container while an object inside it is in use"); }
- }
+    pub(super) fn check_place(&mut self, place: &Place) {
+        if !place.keys.is_empty() && self.state.copy(&place.root) != place.contents {
+            self.stuck("changing a container while an object inside it is in use");
+        }
+    }
 
- pub(super) fn at(&mut self, place: &Place) -> Sym {
+    pub(super) fn at(&mut self, place: &Place) -> Sym {
         place.keys.iter().fold(place.root.clone(), |container, key| self.item(&container, key))
     }
 
     pub(super) fn change(&mut self, place: &Place, change: Change<'_, 'a>) -> Sym {
         self.check_place(place);
- if !place.keys.is_empty() {
+        if !place.keys.is_empty() {
             self.inner_change = Some(self.span);
         }
         self.each(&place.root, &mut |this, root| match root {
@@ -134,7 +140,7 @@ impl<'a> Executor<'a> {
             Target::Local(slot) => {
                 let current = self.local(*slot);
                 let (result, is_new) = combine(self, &current);
- if is_new || self.state.locals[*slot] != current {
+                if is_new || self.state.locals[*slot] != current {
                     self.assign(target, &result);
                 }
             }

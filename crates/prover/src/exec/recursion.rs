@@ -61,7 +61,7 @@ impl Executor<'_> {
 
     pub(super) fn call_summary(&mut self, id: FunctionId, args: &[Sym]) -> Sym {
         let given = args;
- self.each_read(args, &mut |this, args| {
+        self.each_read(args, &mut |this, args| {
             let Some(terms) = args.iter().map(flatten).collect::<Option<Vec<Term>>>() else {
                 return this.stuck("recursion over values other than numbers, strings and lists of integers");
             };
@@ -74,7 +74,7 @@ impl Executor<'_> {
                 this.summarise(id, args, &terms);
             }
             let nesting = if this.program.functions[id].is_helper { 0 } else { this.comprehensions };
- let (path, open, frames) = (this.state.path, this.open.len(), this.frames.len() + nesting);
+            let (path, open, frames) = (this.state.path, this.open.len(), this.frames.len() + nesting);
             let Some(summary) = this.summaries.get_mut(&id) else { return Sym::Never };
             // Its measure is checked only at calls that its own body makes outside any quantifier.
             let is_direct = summary.calls.is_none() || frames == 1 && open == summary.depth;
@@ -91,7 +91,10 @@ impl Executor<'_> {
             );
             let result = result.map(&|term| term.replace_all(&pairs));
             // The result may be one of the arguments.
- if result.contains(&|part| matches!(part, Sym::Frozen(_))) { given.iter().for_each(|arg| drop(this.state.freeze(arg))); this.inner_sharing = true; }
+            if result.contains(&|part| matches!(part, Sym::Frozen(_))) {
+                given.iter().for_each(|arg| drop(this.state.freeze(arg)));
+                this.inner_sharing = true;
+            }
             result
         })
     }
@@ -99,7 +102,7 @@ impl Executor<'_> {
     fn summarise(&mut self, id: FunctionId, args: &[Sym], terms: &[Term]) {
         let (frames, open) = (std::mem::take(&mut self.frames), std::mem::take(&mut self.open));
         let comprehensions = std::mem::take(&mut self.comprehensions);
- let returns = Func::new(terms.iter().map(|term| term.sort()).collect(), Sort::Bool, Range::ANY);
+        let returns = Func::new(terms.iter().map(|term| term.sort()).collect(), Sort::Bool, Range::ANY);
         let formals = returns.formals();
         let params: Vec<Sym> = args.iter().zip(&formals).map(|(arg, formal)| inflate(arg, *formal)).collect();
         let scope = [&formals[..], &[Term::int(0)]].concat();
@@ -117,9 +120,10 @@ impl Executor<'_> {
             self.summaries.insert(id, Summary { calls: Some(Vec::new()), ..summary.clone() });
             let body = self.opened(&scope, |this| {
                 // The definition is for every call, not only this one.
- this.state.known = Term::bool(true);
- let value = this.inline(id, &params);
-                let is_new = !value.contains(&|part| matches!(part, Sym::Frozen(_))) && !this.state.copy(&value).contains(&|part| matches!(part, Sym::Tuple(_) | Sym::Object(..)));
+                this.state.known = Term::bool(true);
+                let value = this.inline(id, &params);
+                let is_new = !value.contains(&|part| matches!(part, Sym::Frozen(_)))
+                    && !this.state.copy(&value).contains(&|part| matches!(part, Sym::Tuple(_) | Sym::Object(..)));
                 if is_new { this.state.copy(&value) } else { this.snapshot(&value) }
             });
             if summary.result.covers(&body.value) {
@@ -136,12 +140,14 @@ impl Executor<'_> {
             summary.result = self.fresh().like(&summary.result.widened(&body.value), &formals);
         }
         self.summaries.insert(id, summary.clone());
-        self.open = scope; let state = self.state.clone(); (self.state.path, self.state.known) = (Term::bool(true), Term::bool(true));
+        self.open = scope;
+        let state = self.state.clone();
+        (self.state.path, self.state.known) = (Term::bool(true), Term::bool(true));
         let allowed = self.plan.inductions.get(&id).map(|induction| self.induct(id, &summary, induction, &calls));
         summary.allowed = (!self.program.functions[id].is_helper).then(|| allowed.unwrap_or(Term::bool(false)));
         self.summaries.insert(id, summary);
         self.state = state;
- (self.frames, self.open, self.comprehensions) = (frames, open, comprehensions);
+        (self.frames, self.open, self.comprehensions) = (frames, open, comprehensions);
     }
 
     /// Proves the plan's claim by induction on its measure, and says where the depth stays within CPython's limit.

@@ -138,9 +138,10 @@ impl Executor<'_> {
             let straight = self.state.clone();
             for exit in self.take_exits(mark, |jump| !matches!(jump, Jump::Fail(_))) {
                 self.state = exit.state;
- // The value that waits to be returned keeps its objects, whatever becomes of their variables.
- let jump = if let Jump::Return(value) = &exit.jump { Jump::Return(self.name(value)) } else { exit.jump };
- self.block(&tried.finally);
+                // The value that waits to be returned keeps its objects, whatever becomes of their variables.
+                let jump =
+                    if let Jump::Return(value) = &exit.jump { Jump::Return(self.name(value)) } else { exit.jump };
+                self.block(&tried.finally);
                 self.span = exit.span;
                 self.jump_if(Term::bool(true), jump);
             }

@@ -140,11 +140,11 @@ impl Executor<'_> {
                     this.equal_items(&a, &b)
                 }
                 (Sym::Set(a), Sym::Set(b)) => {
-  this.require_like_keys(&a.key, &b.key);
-  let same = a.is_within(b) & b.is_within(a);
-  same.with_lemma(same.implies(a.order.len.equals(b.order.len)))
- }
- (Sym::Dict(a), Sym::Dict(b)) => {
+                    this.require_like_keys(&a.key, &b.key);
+                    let same = a.is_within(b) & b.is_within(a);
+                    same.with_lemma(same.implies(a.order.len.equals(b.order.len)))
+                }
+                (Sym::Dict(a), Sym::Dict(b)) => {
                     this.require_like_keys(&a.key, &b.key);
                     let code = Term::local(false);
                     let values = this.opened(&[code], |this| {
@@ -192,13 +192,16 @@ impl Executor<'_> {
                 forall(0.into(), other.len - 1, in_order)
             };
             let is_permuted = bag(source)?.equals(bag(origin)?);
- Some((all([source.len.equals(other.len), is_permuted, is_sorted]), is_permuted.is_true() || other.sorted_from.is_some()))
+            Some((
+                all([source.len.equals(other.len), is_permuted, is_sorted]),
+                is_permuted.is_true() || other.sorted_from.is_some(),
+            ))
         };
         match by_bags(a, b).or_else(|| by_bags(b, a)) {
             // Between two sorts, or a list and its own, the elements would add nothing but work.
- Some((same_bags, true)) => same_bags,
- Some((same_bags, false)) => same_bags.with_lemma((same_bags & a.len.at_least(0)).implies(equal)),
- None => equal,
+            Some((same_bags, true)) => same_bags,
+            Some((same_bags, false)) => same_bags.with_lemma((same_bags & a.len.at_least(0)).implies(equal)),
+            None => equal,
         }
     }
 

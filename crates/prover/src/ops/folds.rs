@@ -175,8 +175,8 @@ impl Executor<'_> {
         ];
         // Equal floats can differ in the sign of zero, which nothing here observes, so a plain sort need not be stable.
         let facts = has_no_nan(&ranks, len).implies(all(facts));
- let sorted = Seq::new(len, |k| items.at(source(k).with_lemma(facts)));
-let origin = items.sorted_from.as_deref().map_or(items, |(origin, _)| origin);
+        let sorted = Seq::new(len, |k| items.at(source(k).with_lemma(facts)));
+        let origin = items.sorted_from.as_deref().map_or(items, |(origin, _)| origin);
         Some(Seq {
             sorted_from: (keys.is_none() && matches!(*items.item, Sym::Int(_)))
                 .then(|| Rc::new((origin.clone(), reverse))),

@@ -27,8 +27,8 @@ impl Executor<'_> {
             }
             let index = this.integer(bound);
             let index = this.wrap(index, len);
- let index = if this.state.knows(index.at_most(high)) { index } else { index.smaller(high) };
- Sym::Int(this.at_least(index, low))
+            let index = if this.state.knows(index.at_most(high)) { index } else { index.smaller(high) };
+            Sym::Int(this.at_least(index, low))
         });
         clamped.as_int().unwrap_or(default)
     }

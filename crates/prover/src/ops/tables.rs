@@ -57,8 +57,9 @@ impl Executor<'_> {
         let complete =
             every(|code| table.has(code).implies(place(code).below(order.len) & order.code(place(code)).equals(code)));
         let facts = listed & complete;
-        Some(Seq::new(order.len.with_lemma(facts), |k| { let code = order.code(k).with_lemma(facts);
-match view {
+        Some(Seq::new(order.len.with_lemma(facts), |k| {
+            let code = order.code(k).with_lemma(facts);
+            match view {
                 View::Keys => table.key(code),
                 View::Values => table.value(code),
                 View::Items => Sym::Tuple(vec![table.key(code), table.value(code)]),
@@ -79,7 +80,7 @@ match view {
             (exists(zero(), keys.len, |k| codes.at(k).equals(code)), keys.item.with_code(code), value(last(code)))
         };
         let listed = Some(Seq::new(keys.len, |k| Sym::Int(codes.at(k))));
- Some(Table { listed, ..Table::new(self.any_order(distinct(&codes, keys.len)), entry) })
+        Some(Table { listed, ..Table::new(self.any_order(distinct(&codes, keys.len)), entry) })
     }
 
     /// The same members in an order of which nothing is known, as a set's is.

@@ -33,7 +33,7 @@ impl Effort {
     pub const QUICK: Effort = Effort { runs: 24, size: 4, fuel: 2_000, total_fuel: 6_000 };
     pub const MEDIUM: Effort = Effort { runs: 400, size: 24, fuel: 10_000, total_fuel: 120_000 };
     pub const LONG: Effort = Effort { runs: 2_000, size: 60, fuel: 100_000, total_fuel: 600_000 };
-pub const DEEP: Effort = Effort { runs: 12_000, size: 130, fuel: 400_000, total_fuel: 5_000_000 };
+    pub const DEEP: Effort = Effort { runs: 12_000, size: 130, fuel: 400_000, total_fuel: 5_000_000 };
 }
 
 /// The numbers that a program and its contract mention.

@@ -232,11 +232,16 @@ impl<'a> Maker<'a> {
         };
         match self.rng.u8(..8) {
             0 => return known(self),
-  2 if let Some(separator) = self.rng.choice(&self.pool.strings).filter(|text| text.len() == 1 && !text[0].is_alphanumeric()) => {
-    // Dates, times, fractions and versions.
-    let number = |maker: &mut Self| { let (int, width) = (maker.raw_int(), [1, 2, 2, 4][maker.rng.usize(..4)]); format!("{int:0width$}").chars().collect::<Vec<char>>() };
-    return (0..self.rng.usize(2..=3)).map(|_| number(self)).collect::<Vec<_>>().join(&separator[0]);
-  }
+            2 if let Some(separator) =
+                self.rng.choice(&self.pool.strings).filter(|text| text.len() == 1 && !text[0].is_alphanumeric()) =>
+            {
+                // Dates, times, fractions and versions.
+                let number = |maker: &mut Self| {
+                    let (int, width) = (maker.raw_int(), [1, 2, 2, 4][maker.rng.usize(..4)]);
+                    format!("{int:0width$}").chars().collect::<Vec<char>>()
+                };
+                return (0..self.rng.usize(2..=3)).map(|_| number(self)).collect::<Vec<_>>().join(&separator[0]);
+            }
             1 => (0..self.rng.usize(2..=2 + self.size / 3))
                 .for_each(|_| text.extend(if self.rng.bool() { known(self) } else { vec![self.char()] })),
             _ => text.extend((0..length).map(|_| self.char())),
@@ -450,11 +455,22 @@ impl<'a> Maker<'a> {
                     Some(options[self.rng.usize(..options.len())]).filter(|float| float.is_finite()).unwrap_or(*float),
                 )
             }
-            (Value::Str(text), _) if let Some(start) = self.rng.choice((0..text.len()).filter(|at| text[*at].is_ascii_digit()).collect::<Vec<_>>()) && self.one_in(3) => {
-   let end = start + text[start..].iter().take_while(|c| c.is_ascii_digit()).count();
-   Value::Str(text[..start].iter().copied().chain(format!("{:01$}", self.raw_int(), end - start).chars()).chain(text[end..].iter().copied()).collect())
- }
- (Value::Str(text), _) if !text.is_empty() => {
+            (Value::Str(text), _)
+                if let Some(start) =
+                    self.rng.choice((0..text.len()).filter(|at| text[*at].is_ascii_digit()).collect::<Vec<_>>())
+                    && self.one_in(3) =>
+            {
+                let end = start + text[start..].iter().take_while(|c| c.is_ascii_digit()).count();
+                Value::Str(
+                    text[..start]
+                        .iter()
+                        .copied()
+                        .chain(format!("{:01$}", self.raw_int(), end - start).chars())
+                        .chain(text[end..].iter().copied())
+                        .collect(),
+                )
+            }
+            (Value::Str(text), _) if !text.is_empty() => {
                 let (mut text, new) =
                     (text.to_vec(), if self.rng.bool() { self.char() } else { text[self.rng.usize(..text.len())] });
                 self.rearrange(&mut text, new);

@@ -20,13 +20,20 @@ fn header<'a>(source: &'a str, looped: &Loop) -> Option<(&'a str, &'a str)> {
 
 /// The other counters that move in step with `counter`, written by it.
 fn in_step(scope: &Scope, counter: &super::scope::Term) -> Vec<(Slot, String)> {
-  let written = |other: &super::scope::Term| {
-    let slot = scope.lowered.task.program.functions[scope.function].slots.iter().position(|name| **name == *other.text)?;
-    let (start, own) = (scope.at_entry(other)?.text, atom(&scope.at_entry(counter)?.text));
-    let ways = [format!("{start} + {own} - {}", counter.text), format!("{start} - {own} + {}", counter.text)];
-    ways.into_iter().find(|way| scope.holds(&format!("{} == {way}", other.text))).map(|way| (slot, way.replace(" + 0", "").replace(" - 0", "")))
-  };
-  scope.counters().filter(|other| other.text != counter.text && !counter.text.starts_with('_')).filter_map(written).collect()
+    let written = |other: &super::scope::Term| {
+        let slot =
+            scope.lowered.task.program.functions[scope.function].slots.iter().position(|name| **name == *other.text)?;
+        let (start, own) = (scope.at_entry(other)?.text, atom(&scope.at_entry(counter)?.text));
+        let ways = [format!("{start} + {own} - {}", counter.text), format!("{start} - {own} + {}", counter.text)];
+        ways.into_iter()
+            .find(|way| scope.holds(&format!("{} == {way}", other.text)))
+            .map(|way| (slot, way.replace(" + 0", "").replace(" - 0", "")))
+    };
+    scope
+        .counters()
+        .filter(|other| other.text != counter.text && !counter.text.starts_with('_'))
+        .filter_map(written)
+        .collect()
 }
 
 /// The ways to write the iterations that are done, each as a `for` part with what it makes of other counters.
@@ -36,9 +43,13 @@ fn done(scope: &Scope, looped: &Loop) -> Vec<(String, Vec<(Slot, String)>)> {
     else {
         let spans = |counter: &super::scope::Term| {
             let (name, start) = (&counter.text, scope.at_entry(counter)?.text);
-            let range = if scope.holds(&format!("{name} >= {start}")) { format!("{start}, {name}") } else { format!("{}, {}", plus(name, 1), plus(&start, 1)) };
-   Some((format!("for {name} in range({range})").replace("(0, ", "("), in_step(scope, counter)))
- };
+            let range = if scope.holds(&format!("{name} >= {start}")) {
+                format!("{start}, {name}")
+            } else {
+                format!("{}, {}", plus(name, 1), plus(&start, 1))
+            };
+            Some((format!("for {name} in range({range})").replace("(0, ", "("), in_step(scope, counter)))
+        };
         return scope.counters().filter_map(spans).collect();
     };
     let text = |expr: &Expr| at(scope.source(), expr.span);
@@ -64,7 +75,10 @@ fn done(scope: &Scope, looped: &Loop) -> Vec<(String, Vec<(Slot, String)>)> {
         _ => prefix(iter).filter(|items| scope.term(items).is_some()),
     }
     .unwrap_or_else(|| format!("list({walked})[:{position}]"));
-    vec![(format!("for {target} in {walked}"), scope.counters().next().map_or(Vec::new(), |position| in_step(scope, position)))]
+    vec![(
+        format!("for {target} in {walked}"),
+        scope.counters().next().map_or(Vec::new(), |position| in_step(scope, position)),
+    )]
 }
 
 fn leaves(block: &[Stmt]) -> bool {
@@ -106,8 +120,10 @@ impl Reader<'_> {
 
     fn accumulate(&mut self, name: &str, op: BinOp, value: &Expr) {
         // A steady step is an equation, and is fitted as one.
- if matches!(*value.kind, ExprKind::Const(ir::Value::Int(_))) && self.clauses.len() == 1 && op != BinOp::Mul { return; }
- let (value, clauses) = (self.text(value), self.clauses.join(" "));
+        if matches!(*value.kind, ExprKind::Const(ir::Value::Int(_))) && self.clauses.len() == 1 && op != BinOp::Mul {
+            return;
+        }
+        let (value, clauses) = (self.text(value), self.clauses.join(" "));
         match op {
             BinOp::Add
                 if self.scope.term(name).is_some_and(|term| term.is(|value| matches!(value, ir::Value::Str(_)))) =>
@@ -196,13 +212,14 @@ impl Reader<'_> {
 pub(super) fn guesses(scope: &Scope) -> Vec<String> {
     let Some(looped) = scope.looped else { return Vec::new() };
     let mut reader = Reader { scope, known: Vec::new(), clauses: Vec::new(), guesses: Vec::new() };
-    for (clause, known) in done(scope, looped) { (reader.clauses, reader.known) = (vec![clause], known);
+    for (clause, known) in done(scope, looped) {
+        (reader.clauses, reader.known) = (vec![clause], known);
         if let Head::While(condition) = &looped.head {
             let parts =
                 if let ExprKind::And(parts) = &*condition.kind { &parts[..] } else { std::slice::from_ref(condition) };
             let held: Vec<String> = parts.iter().filter(|part| !Node::Expr(part).collect(|node| matches!(node, Node::Expr(own) if matches!(*own.kind, ExprKind::Item(..) | ExprKind::Binary(BinOp::Mod, ..))).then_some(())).is_empty()).map(|part| format!("all({} {})", reader.text(part), reader.clauses[0])).collect();
- reader.guesses.extend(held);
-}
+            reader.guesses.extend(held);
+        }
         reader.block(&looped.body, false);
     }
     reader.guesses

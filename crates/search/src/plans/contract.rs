@@ -29,8 +29,11 @@ fn results(scope: &Scope, round: Round) -> Vec<(String, Vec<String>)> {
         }
     };
     // A list that is put together at the end says too little about its parts.
- let is_joined = |value: &Expr| matches!(*value.kind, ExprKind::Binary(..)) && scope.term(at(scope.source(), value.span)).is_some_and(|term| term.is_sequence());
- let mut results: Vec<_> = returned
+    let is_joined = |value: &Expr| {
+        matches!(*value.kind, ExprKind::Binary(..))
+            && scope.term(at(scope.source(), value.span)).is_some_and(|term| term.is_sequence())
+    };
+    let mut results: Vec<_> = returned
         .into_iter()
         .filter(|value| value.span.start >= end && !is_joined(value))
         .map(|value| (atom(at(scope.source(), value.span)), parts(value)))
@@ -45,12 +48,19 @@ fn results(scope: &Scope, round: Round) -> Vec<(String, Vec<String>)> {
             results.push((variable.text.clone(), Vec::new()));
         }
     }
- // Or it is another counter, or what is done together with what is left.
- let others: Vec<&Term> = scope.counters().filter(|counter| round > Round::Plain && scope.position.as_ref() != Some(&counter.text)).take(4).collect();
- let returned = results.first().map(|(text, _)| text.clone()).unwrap_or_default();
- for other in others.iter().filter(|other| other.text != returned) {
-   results.extend([other.text.clone(), atom(&plus(&other.text, -1)), format!("({returned} + {})", other.text)].map(|text| (text, Vec::new())));
- }
+    // Or it is another counter, or what is done together with what is left.
+    let others: Vec<&Term> = scope
+        .counters()
+        .filter(|counter| round > Round::Plain && scope.position.as_ref() != Some(&counter.text))
+        .take(4)
+        .collect();
+    let returned = results.first().map(|(text, _)| text.clone()).unwrap_or_default();
+    for other in others.iter().filter(|other| other.text != returned) {
+        results.extend(
+            [other.text.clone(), atom(&plus(&other.text, -1)), format!("({returned} + {})", other.text)]
+                .map(|text| (text, Vec::new())),
+        );
+    }
     results
 }
 
@@ -127,7 +137,9 @@ fn generalise(scope: &Scope, text: &str, round: Round) -> Vec<String> {
     let fixed: Vec<Term> = parts
         .into_iter()
         .filter_map(|part| scope.term(part))
-        .filter(|term| !term.changes || term.is_sequence() && !scope.at_entry(term).is_some_and(|start| start.is_constant()))
+        .filter(|term| {
+            !term.changes || term.is_sequence() && !scope.at_entry(term).is_some_and(|start| start.is_constant())
+        })
         .collect();
     let everywhere = |changes: &[(&str, String)]| {
         rewrite_clause(&clause, &mut |expr| {
@@ -156,15 +168,29 @@ fn generalise(scope: &Scope, text: &str, round: Round) -> Vec<String> {
             out.extend(news.into_iter().map(|new| everywhere(&[(&term.text, new)])));
         }
         // Two sequences that are to be equal agree on one side of the index.
- if let ExprKind::Compare(left, rest) = &*clause.expr.kind && let [(CmpOp::Eq, right)] = &rest[..] && is_index && !text.contains("sorted(") && scope.term(at(text, left.span)).is_some_and(|side| side.is_sequence()) {
-    let (left, right) = (atom(at(text, left.span)), atom(at(text, right.span)));
-    out.extend(near[..2].iter().flat_map(|end| [format!("[:{end}]"), format!("[{end}:]")]).map(|part| format!("{left}{part} == {right}{part}")));
- }
- // What is to hold of a table's last cell holds of each that is filled.
- for term in fixed.iter().filter(|term| is_index && text.contains(&format!("[{}]", term.text))) {
-    out.extend(near[..2].iter().map(|end| format!("all({} for _j in range({end}))", everywhere(&[(&term.text, "_j".into())]))));
- }
- let sequences: Vec<(&str, String)> = fixed
+        if let ExprKind::Compare(left, rest) = &*clause.expr.kind
+            && let [(CmpOp::Eq, right)] = &rest[..]
+            && is_index
+            && !text.contains("sorted(")
+            && scope.term(at(text, left.span)).is_some_and(|side| side.is_sequence())
+        {
+            let (left, right) = (atom(at(text, left.span)), atom(at(text, right.span)));
+            out.extend(
+                near[..2]
+                    .iter()
+                    .flat_map(|end| [format!("[:{end}]"), format!("[{end}:]")])
+                    .map(|part| format!("{left}{part} == {right}{part}")),
+            );
+        }
+        // What is to hold of a table's last cell holds of each that is filled.
+        for term in fixed.iter().filter(|term| is_index && text.contains(&format!("[{}]", term.text))) {
+            out.extend(
+                near[..2]
+                    .iter()
+                    .map(|end| format!("all({} for _j in range({end}))", everywhere(&[(&term.text, "_j".into())]))),
+            );
+        }
+        let sequences: Vec<(&str, String)> = fixed
             .iter()
             .filter(|term| term.is_sequence() && !term.changes)
             .map(|term| (&*term.text, format!("{}[:{}]", term.text, counter.text)))
@@ -184,12 +210,16 @@ fn generalise(scope: &Scope, text: &str, round: Round) -> Vec<String> {
                     let (has_start, stop) = (bounds[0].span.end <= bounds[1].span.start, at(text, bounds[1].span));
                     let mirrored = format!("{stop} - {}", counter.text);
                     out.extend(near.iter().map(|new| swap(bounds[1].span, new.clone())));
-  if round > Round::Plain {
-    // Only the newest value of this variable matters, or only those beyond the counter.
-    let whole = bounds[2].span;
-    out.extend(near.iter().map(|new| swap(whole, format!("({new},)"))));
-    out.extend(has_start.then(|| swap(bounds[0].span, format!("max({}, {})", at(text, bounds[0].span), near[1]))));
-  }
+                    if round > Round::Plain {
+                        // Only the newest value of this variable matters, or only those beyond the counter.
+                        let whole = bounds[2].span;
+                        out.extend(near.iter().map(|new| swap(whole, format!("({new},)"))));
+                        out.extend(
+                            has_start.then(|| {
+                                swap(bounds[0].span, format!("max({}, {})", at(text, bounds[0].span), near[1]))
+                            }),
+                        );
+                    }
                     out.extend(near[..2].iter().chain([&mirrored]).map(|new| {
                         if has_start {
                             swap(bounds[0].span, new.clone())
@@ -256,15 +286,20 @@ fn quantities(scope: &Scope, text: &str) -> Vec<String> {
     };
     let mut parts = Node::Expr(&clause.expr)
         .collect(|node| if let Node::Expr(expr) = node { Some(expr).filter(is_quantity) } else { None });
-    if let ExprKind::Compare(left, rest) = &*clause.expr.kind && rest[0].0 == CmpOp::Eq { parts.extend(
+    if let ExprKind::Compare(left, rest) = &*clause.expr.kind
+        && rest[0].0 == CmpOp::Eq
+    {
+        parts.extend(
             [left, &rest[0].1]
                 .into_iter()
                 .filter(|side| !matches!(*side.kind, ExprKind::Local(_) | ExprKind::Const(_))),
         );
     }
     // A sum of variables and lengths is fitted anyway.
- let is_linear = |part: &Expr| Node::Expr(part).collect(|node| matches!(node, Node::Expr(own) if is_quantity(&own) || matches!(*own.kind, ExprKind::Item(..) | ExprKind::If(..) | ExprKind::Binary(ir::BinOp::Mul | ir::BinOp::FloorDiv | ir::BinOp::Mod, ..))).then_some(())).is_empty();
- parts.into_iter().filter(|part| !is_linear(part)).map(|part| at(text, part.span).to_owned()).collect()
+    let is_linear = |part: &Expr| {
+        Node::Expr(part).collect(|node| matches!(node, Node::Expr(own) if is_quantity(&own) || matches!(*own.kind, ExprKind::Item(..) | ExprKind::If(..) | ExprKind::Binary(ir::BinOp::Mul | ir::BinOp::FloorDiv | ir::BinOp::Mod, ..))).then_some(())).is_empty()
+    };
+    parts.into_iter().filter(|part| !is_linear(part)).map(|part| at(text, part.span).to_owned()).collect()
 }
 
 pub(super) fn guesses(scope: &Scope, round: Round) -> Guesses {
@@ -272,8 +307,9 @@ pub(super) fn guesses(scope: &Scope, round: Round) -> Guesses {
     let (mut bases, results): (Vec<String>, _) = (Vec::new(), results(scope, round));
     for entry in task.entries.iter().filter(|_| scope.looped.is_some()) {
         // A precondition on what never changes is known throughout.
- let is_needed = |property: &&ir::Property| scope.clause(&property.clause.text).is_none_or(|own| scope.is_live(&own));
- for property in entry.ensures.iter().chain(entry.requires.iter().filter(is_needed)) {
+        let is_needed =
+            |property: &&ir::Property| scope.clause(&property.clause.text).is_none_or(|own| scope.is_live(&own));
+        for property in entry.ensures.iter().chain(entry.requires.iter().filter(is_needed)) {
             let unused = [("None".to_owned(), Vec::new())];
             for result in if property.clause.reads(Input::Result) { &results[..] } else { &unused } {
                 let whole = translate(scope, &property.clause, &task.program.functions[entry.function].params, result);
@@ -299,7 +335,8 @@ pub(super) fn guesses(scope: &Scope, round: Round) -> Guesses {
         .filter(|text| scope.term(text).is_some_and(|term| term.is_int()))
         .collect::<indexmap::IndexSet<_>>()
     {
-        let now = as_now(scope, &whole); let now_text = now.clone();
+        let now = as_now(scope, &whole);
+        let now_text = now.clone();
         // What is left to do, times what is done, is the whole.
         clauses.extend(now.iter().flat_map(|now| {
             scope.counters().map(|done| format!("{} * {} == {whole}", done.text, atom(now))).collect::<Vec<_>>()
@@ -311,10 +348,15 @@ pub(super) fn guesses(scope: &Scope, round: Round) -> Guesses {
                 || !text.contains(" + 1") && !text.contains(" - 1") && !text.contains(":]")
         });
         for term in [whole.clone()].into_iter().chain(now).chain(partial).filter_map(|text| scope.term(&text)) {
-            if term.is_int() && !(term.text.contains("len(") && term.text.contains(':')) && terms.len() < TERM_LIMIT
-                && !terms
-                    .iter()
-                    .any(|known| known.equals(&term) && known.changes == term.changes && !term.text.contains("old(") && now_text.as_ref() != Some(&term.text))
+            if term.is_int()
+                && !(term.text.contains("len(") && term.text.contains(':'))
+                && terms.len() < TERM_LIMIT
+                && !terms.iter().any(|known| {
+                    known.equals(&term)
+                        && known.changes == term.changes
+                        && !term.text.contains("old(")
+                        && now_text.as_ref() != Some(&term.text)
+                })
             {
                 terms.push(term);
             }

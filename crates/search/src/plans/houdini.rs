@@ -40,7 +40,8 @@ impl<'a> Houdini<'a> {
         for (site, own) in guesses {
             for (guess, index) in own.into_iter().zip(tentative.sites[&site].invariants.len()..) {
                 let Some(switch) = encoding.switches.get(&(site, index)).copied() else { continue };
-                let fails = [true, false].map(|is_initial| failure(&encoding, site, Goal::Invariant { index, is_initial }));
+                let fails =
+                    [true, false].map(|is_initial| failure(&encoding, site, Goal::Invariant { index, is_initial }));
                 candidates.push(Candidate { site, guess, switch, fails, is_alive: true, is_settled: false });
             }
         }
@@ -48,15 +49,25 @@ impl<'a> Houdini<'a> {
     }
 
     fn assuming(&self, terms: &[Term], is_on: impl Fn(&Candidate) -> bool) -> Vec<Term> {
-        Term::replace_in_each(terms, &self.candidates.iter().map(|own| (own.switch, Term::bool(own.is_alive && is_on(own)))).collect::<Vec<_>>())
+        Term::replace_in_each(
+            terms,
+            &self.candidates.iter().map(|own| (own.switch, Term::bool(own.is_alive && is_on(own)))).collect::<Vec<_>>(),
+        )
     }
 
-    fn refutes(&self, formula: Term, efforts: &[Effort], is_on: impl Fn(&Candidate) -> bool) -> Result<bool, SolverError> {
+    fn refutes(
+        &self,
+        formula: Term,
+        efforts: &[Effort],
+        is_on: impl Fn(&Candidate) -> bool,
+    ) -> Result<bool, SolverError> {
         self.prover.with_efforts(efforts).refutes(self.assuming(&[formula], is_on)[0], &mut |_| false)
     }
 
     fn open(&self) -> Vec<usize> {
-        (0..self.candidates.len()).filter(|index| self.candidates[*index].is_alive && !self.candidates[*index].is_settled).collect()
+        (0..self.candidates.len())
+            .filter(|index| self.candidates[*index].is_alive && !self.candidates[*index].is_settled)
+            .collect()
     }
 
     /// All in one query: each model drops every guess that fails in it.
@@ -64,7 +75,8 @@ impl<'a> Houdini<'a> {
         self.candidates.iter_mut().for_each(|own| own.is_alive = true);
         loop {
             let open = self.open();
-            let fails = self.assuming(&open.iter().map(|index| any(self.candidates[*index].fails)).collect::<Vec<_>>(), |_| true);
+            let fails = self
+                .assuming(&open.iter().map(|index| any(self.candidates[*index].fails)).collect::<Vec<_>>(), |_| true);
             let dropped = self.prover.satisfied(&fails, effort)?;
             if dropped.is_empty() {
                 open.into_iter().for_each(|index| self.candidates[index].is_settled = true);
@@ -77,7 +89,9 @@ impl<'a> Houdini<'a> {
     /// A query each, since quantifiers multiply one another's instances. For the same reason, each is tried alone first.
     fn thin_apart(&mut self, efforts: &[Effort]) -> Result<(), SolverError> {
         let mut open: Vec<(usize, Term)> = Vec::new();
-        for (phase, index) in [0, 1].into_iter().flat_map(|phase| self.open().into_iter().map(move |index| (phase, index))) {
+        for (phase, index) in
+            [0, 1].into_iter().flat_map(|phase| self.open().into_iter().map(move |index| (phase, index)))
+        {
             let own = &self.candidates[index];
             if !self.refutes(own.fails[phase], &efforts[..1], |other| other.switch == own.switch)? {
                 open.push((index, own.fails[phase]));
@@ -109,7 +123,9 @@ impl<'a> Houdini<'a> {
         for (span, offered) in &measures.sites {
             let site = plan.sites.entry(*span).or_default();
             for (index, measure) in offered.measures.iter().enumerate() {
-                if site.measures.is_empty() && self.refutes(failure(&self.encoding, *span, Goal::Ends(Some(index))), efforts, |_| true)? {
+                if site.measures.is_empty()
+                    && self.refutes(failure(&self.encoding, *span, Goal::Ends(Some(index))), efforts, |_| true)?
+                {
                     site.measures.push(measure.clone());
                 }
             }
@@ -132,7 +148,12 @@ fn offering(plan: &Plan, measures: &BTreeMap<Span, Vec<Clause>>) -> Plan {
 
 /// Adds to `plan` the plain guesses that are inductive, and the measures that they suffice for.
 /// The rest of the guesses are returned.
-pub(super) fn thin_plain(plan: &mut Plan, guesses: Guesses, measures: &BTreeMap<Span, Vec<Clause>>, prover: Prover) -> Result<Guesses, SolverError> {
+pub(super) fn thin_plain(
+    plan: &mut Plan,
+    guesses: Guesses,
+    measures: &BTreeMap<Span, Vec<Clause>>,
+    prover: Prover,
+) -> Result<Guesses, SolverError> {
     let (mut plain, mut heavy) = (Guesses::new(), Guesses::new());
     for (site, own) in guesses {
         let (first, second) = own.into_iter().partition(|(_, clause)| !is_heavy(clause));
@@ -155,14 +176,24 @@ pub(super) fn thin_plain(plan: &mut Plan, guesses: Guesses, measures: &BTreeMap<
     houdini.choose_measures(&offer, &[shallow], plan)?;
     // Some are inductive only beside the heavy ones.
     let has_company = heavy.values().any(|own| !own.is_empty());
-    for own in houdini.candidates.into_iter().filter(|own| has_company && !own.is_alive && (own.guess.0.is_fitted || own.guess.0.family.is_some())).take(3) {
+    for own in houdini
+        .candidates
+        .into_iter()
+        .filter(|own| has_company && !own.is_alive && (own.guess.0.is_fitted || own.guess.0.family.is_some()))
+        .take(3)
+    {
         heavy.entry(own.site).or_default().push(own.guess);
     }
     Ok(heavy)
 }
 
 /// Adds to `plan` the other guesses that are inductive, and the remaining measures.
-pub(super) fn thin_heavy(plan: &mut Plan, guesses: Guesses, measures: &BTreeMap<Span, Vec<Clause>>, prover: Prover) -> Result<(), SolverError> {
+pub(super) fn thin_heavy(
+    plan: &mut Plan,
+    guesses: Guesses,
+    measures: &BTreeMap<Span, Vec<Clause>>,
+    prover: Prover,
+) -> Result<(), SolverError> {
     let (offer, efforts) = (offering(plan, measures), &prover.budget.efforts[..4]);
     let mut houdini = Houdini::new(&offer, guesses, prover);
     houdini.thin_apart(efforts)?;
@@ -178,7 +209,9 @@ pub(super) fn prune(plan: &Plan, given: &Plan, prover: Prover) -> Result<Plan, S
         let inferred = site.invariants.split_off(given.sites.get(span).map_or(0, |site| site.invariants.len()));
         guesses.insert(*span, inferred.into_iter().map(|clause| (clause.text.clone().into(), clause)).collect());
     }
-    if guesses.values().flatten().count() < 2 || guesses.values().flatten().any(|(_, clause)| clause.text.contains(" for ")) {
+    if guesses.values().flatten().count() < 2
+        || guesses.values().flatten().any(|(_, clause)| clause.text.contains(" for "))
+    {
         return Ok(plan.clone());
     }
     let mut houdini = Houdini::new(&pruned, guesses, prover);

@@ -119,12 +119,25 @@ fn candidates(lowered: &Lowered, function: FunctionId, inputs: &[Vec<ir::Call>])
     } else {
         fitting(related.chain(params.iter().map(|a| format!("{a} >= 1"))).collect())
     };
-    let always = |clauses: &[Clause]| clauses.iter().filter(|clause| calls.seen.iter().all(|(_, args)| value(clause, args) == Some(1.into()))).cloned().collect::<Vec<_>>();
- // The widest first: a narrow one may go through and then not cover the call that starts it all.
- let mut domains = vec![required.clone(), [required.clone(), always(&natural)].concat(), [&required[..], &natural].concat(), [&required[..], &natural, &related].concat(), natural, Vec::new()];
- domains.dedup_by(|a, b| a.iter().map(|own| &own.text).eq(b.iter().map(|own| &own.text)));
+    let always = |clauses: &[Clause]| {
+        clauses
+            .iter()
+            .filter(|clause| calls.seen.iter().all(|(_, args)| value(clause, args) == Some(1.into())))
+            .cloned()
+            .collect::<Vec<_>>()
+    };
+    // The widest first: a narrow one may go through and then not cover the call that starts it all.
+    let mut domains = vec![
+        required.clone(),
+        [required.clone(), always(&natural)].concat(),
+        [&required[..], &natural].concat(),
+        [&required[..], &natural, &related].concat(),
+        natural,
+        Vec::new(),
+    ];
+    domains.dedup_by(|a, b| a.iter().map(|own| &own.text).eq(b.iter().map(|own| &own.text)));
 
- let falls = |measure: &Clause, shrinks: bool| {
+    let falls = |measure: &Clause, shrinks: bool| {
         let steps = calls
             .seen
             .iter()

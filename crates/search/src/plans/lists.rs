@@ -55,7 +55,14 @@ impl Guesser<'_> {
         });
         let mut ends: Vec<Term> = Vec::new();
         for end in ["0".to_owned(), len.clone()].into_iter().chain(near).filter_map(|text| self.scope.term(&text)) {
-            if ends.len() < 14 && end.values.iter().zip(&list.values).any(|(end, list)| end.as_i64() <= list.size().map(|size| size as i64)) && !ends.iter().any(|known| known.equals(&end)) {
+            if ends.len() < 14
+                && end
+                    .values
+                    .iter()
+                    .zip(&list.values)
+                    .any(|(end, list)| end.as_i64() <= list.size().map(|size| size as i64))
+                && !ends.iter().any(|known| known.equals(&end))
+            {
                 ends.push(end);
             }
         }
@@ -86,13 +93,24 @@ impl Guesser<'_> {
                 format!("all({name}[_j] == {}[_j] for _j in range({low}, {high}))", start.text)
             });
         }
-        if list.changes && self.scope.lowered.task.entries.iter().flat_map(|entry| &entry.ensures).any(|own| own.clause.text.contains("sorted(")) {
-   self.guesses.extend(start.iter().map(|start| format!("sorted({name}) == sorted({})", start.text)));
- }
- if round == Round::Plain || !list.values.iter().flat_map(Value::parts).all(|item| item.is_number()) {
+        if list.changes
+            && self
+                .scope
+                .lowered
+                .task
+                .entries
+                .iter()
+                .flat_map(|entry| &entry.ensures)
+                .any(|own| own.clause.text.contains("sorted("))
+        {
+            self.guesses.extend(start.iter().map(|start| format!("sorted({name}) == sorted({})", start.text)));
+        }
+        if round == Round::Plain || !list.values.iter().flat_map(Value::parts).all(|item| item.is_number()) {
             return;
         }
-        for pivot in self.pivots(list).into_iter().filter(|pivot| list.changes || self.scope.source().contains(pivot.as_str())) {
+        for pivot in
+            self.pivots(list).into_iter().filter(|pivot| list.changes || self.scope.source().contains(pivot.as_str()))
+        {
             for symbols in [["<", "<="], [">", ">="]] {
                 let before = self.guesses.len();
                 for symbol in symbols {
@@ -121,10 +139,17 @@ impl Guesser<'_> {
             self.guesses.extend(ends.iter().skip(2).filter(|end| start.is_some() && !end.is_constant()).map(split));
         }
         self.moving_hole(list);
-  // What is merged so far comes before what is left of each source.
-  for (source, index) in self.scope.variables.iter().filter(|source| !source.changes && source.is_sequence()).flat_map(|source| self.scope.counters().map(move |index| (&source.text, &index.text))) {
-    self.guesses.push(format!("all({name}[-1] <= {source}[_j] for _j in range({index}, len({source})) if {name})"));
-  }
+        // What is merged so far comes before what is left of each source.
+        for (source, index) in self
+            .scope
+            .variables
+            .iter()
+            .filter(|source| !source.changes && source.is_sequence())
+            .flat_map(|source| self.scope.counters().map(move |index| (&source.text, &index.text)))
+        {
+            self.guesses
+                .push(format!("all({name}[-1] <= {source}[_j] for _j in range({index}, len({source})) if {name})"));
+        }
     }
 
     /// One element is on its way through an ordered stretch, as in an insertion sort.

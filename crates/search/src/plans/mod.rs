@@ -28,8 +28,9 @@ struct Guess {
     text: String,
     /// Among the guesses of one family, each implies the later ones.
     family: Option<String>,
- /// A fitted equation is told from the others by more than the states that break it.
- is_fitted: bool, }
+    /// A fitted equation is told from the others by more than the states that break it.
+    is_fitted: bool,
+}
 
 impl From<String> for Guess {
     fn from(text: String) -> Guess {
@@ -63,7 +64,7 @@ fn guesses(scope: &Scope, round: Round) -> Vec<Guess> {
     let mut guesses = scalars::guesses(scope, &from_contract.terms, round);
     let mut texts = from_contract.clauses;
     texts.extend(body::guesses(scope));
-texts.extend(lists::guesses(scope, round));
+    texts.extend(lists::guesses(scope, round));
     guesses.extend(texts.into_iter().map(|text| scope.guarded(text).into()));
     guesses
 }
@@ -92,7 +93,7 @@ pub fn propose(
         .collect();
     let mut last: Option<(Vec<Vec<String>>, Plan)> = None;
     let mut failed: Vec<String> = Vec::new();
- for round in [Round::Plain, Round::Wide, Round::Wide, Round::Widest] {
+    for round in [Round::Plain, Round::Wide, Round::Wide, Round::Widest] {
         // A loop has to carry along what the loops before and around it keep.
         let mut carried: Vec<Guess> = hints.iter().cloned().map(Guess::from).collect();
         let mut kept: BTreeMap<Span, Vec<(Guess, ir::Clause)>> = BTreeMap::new();
@@ -112,24 +113,37 @@ pub fn propose(
         }
         let measures = scopes.iter().map(|scope| (scope.site, measures::guesses(scope))).collect();
         // What an earlier round proved stays.
- let mut plan = last.map_or_else(|| base.clone(), |(_, plan)| plan);
- for (site, own) in &mut kept {
-    let mut covered = Vec::new();
- own.retain(|(guess, _)| {
-   let is_known = plan.sites.get(site).is_some_and(|site| site.invariants.iter().any(|known| known.text == guess.text));
-   covered.extend(guess.family.clone().filter(|_| is_known));
-   !is_known && !guess.family.as_ref().is_some_and(|family| covered.contains(family))
- });
- }
- let heavy = houdini::thin_plain(&mut plan, kept, &measures, prover)?;
- houdini::thin_heavy(&mut plan, heavy, &measures, prover)?;
- if attempt(houdini::prune(&plan, &base, prover)?, false)? {
+        let mut plan = last.map_or_else(|| base.clone(), |(_, plan)| plan);
+        for (site, own) in &mut kept {
+            let mut covered = Vec::new();
+            own.retain(|(guess, _)| {
+                let is_known = plan
+                    .sites
+                    .get(site)
+                    .is_some_and(|site| site.invariants.iter().any(|known| known.text == guess.text));
+                covered.extend(guess.family.clone().filter(|_| is_known));
+                !is_known && !guess.family.as_ref().is_some_and(|family| covered.contains(family))
+            });
+        }
+        let heavy = houdini::thin_plain(&mut plan, kept, &measures, prover)?;
+        houdini::thin_heavy(&mut plan, heavy, &measures, prover)?;
+        if attempt(houdini::prune(&plan, &base, prover)?, false)? {
             return Ok(());
         }
         for (site, texts) in sites.keys().zip(&texts) {
-   failed.extend(texts.iter().filter(|text| !plan.sites.get(site).is_some_and(|site| site.invariants.iter().any(|known| known.text == **text))).cloned());
- }
- last = Some((texts, plan));
+            failed.extend(
+                texts
+                    .iter()
+                    .filter(|text| {
+                        !plan
+                            .sites
+                            .get(site)
+                            .is_some_and(|site| site.invariants.iter().any(|known| known.text == **text))
+                    })
+                    .cloned(),
+            );
+        }
+        last = Some((texts, plan));
     }
     last.map_or(Ok(()), |(_, plan)| attempt(plan, true).map(drop))
 }

@@ -22,8 +22,12 @@ fn integers(scope: &Scope) -> Vec<Term> {
     let mut terms = Vec::new();
     for variable in &scope.variables {
         // A state's name has a length, but it means nothing.
- let is_name = scope.looped.is_none() && variable.is(|value| matches!(value, Value::Str(_)));
- let own = if variable.is_int() || is_name { Some(variable.clone()) } else { scope.term(&format!("len({})", variable.text)) };
+        let is_name = scope.looped.is_none() && variable.is(|value| matches!(value, Value::Str(_)));
+        let own = if variable.is_int() || is_name {
+            Some(variable.clone())
+        } else {
+            scope.term(&format!("len({})", variable.text))
+        };
         let is_position = scope.position.as_ref() == Some(&variable.text);
         terms.extend(
             own.iter()
@@ -161,7 +165,8 @@ fn bounds(scope: &Scope, term: &Term, constants: &[Value], guesses: &mut Vec<Gue
     {
         guesses.push(Guess {
             text: format!("{guard}{} {symbol} {}", term.text, constant.repr(&scope.lowered.task.program)),
-            family: Some(format!("{} {symbol}", term.text)), is_fitted: false,
+            family: Some(format!("{} {symbol}", term.text)),
+            is_fitted: false,
         });
     }
     if term.values.iter().any(|value| matches!(value, Value::Float(_))) {
@@ -191,7 +196,11 @@ fn order(scope: &Scope, a: &Term, b: &Term, guesses: &mut Vec<Guess>) {
     for slack in
         (-1..=i64::from(are_ints)).filter(|slack| if *slack < 0 { most < 0.0 } else { most <= *slack as f64 }).take(2)
     {
-        guesses.push(Guess { text: written(slack), family: Some(format!("{} <= {}", a.text, b.text)), is_fitted: false });
+        guesses.push(Guess {
+            text: written(slack),
+            family: Some(format!("{} <= {}", a.text, b.text)),
+            is_fitted: false,
+        });
     }
     let moved = excess(true);
     if are_ints && scope.looped.is_some() && most > moved && (-1.0..=1.0).contains(&moved) && a.changes != b.changes {
@@ -206,11 +215,11 @@ fn order(scope: &Scope, a: &Term, b: &Term, guesses: &mut Vec<Guess>) {
 
 fn remainders(scope: &Scope, term: &Term, guesses: &mut Vec<Guess>) {
     let steps = crate::inputs::numbers(&scope.lowered.task).into_iter().filter_map(|number| number.as_i64()).take(8);
-let Some(entry) = scope.at_entry(term).filter(|_| scope.position.as_ref() != Some(&term.text)) else { return };
+    let Some(entry) = scope.at_entry(term).filter(|_| scope.position.as_ref() != Some(&term.text)) else { return };
     for step in steps.map(i64::saturating_abs).chain([2]).filter(|step| *step > 1) {
         let start = if scope.looped.is_none() { term.values[0].as_i64() } else { entry.text.parse::<i64>().ok() };
- let expected = start.map_or(format!("{} % {step}", entry.text), |start| start.rem_euclid(step).to_string());
- guesses.push(format!("{} % {step} == {expected}", term.text).into());
+        let expected = start.map_or(format!("{} % {step}", entry.text), |start| start.rem_euclid(step).to_string());
+        guesses.push(format!("{} % {step} == {expected}", term.text).into());
     }
 }
 
@@ -278,19 +287,26 @@ fn implications(scope: &Scope, numbers: &[Term], guesses: &mut Vec<Guess>) {
 pub(super) fn multiplies(expr: &ir::Expr) -> bool {
     let is_constant = |expr: &ir::Expr| matches!(*expr.kind, ExprKind::Const(_));
     let is_product = |node| {
-      let Node::Expr(ir::Expr { kind, .. }) = node else { return None };
-      let ExprKind::Binary(op, a, b) = &**kind else { return None };
-      (*op == BinOp::Pow && !(is_constant(a) && is_constant(b)) || matches!(op, BinOp::Mul | BinOp::FloorDiv | BinOp::Mod) && !is_constant(a) && !is_constant(b)).then_some(())
+        let Node::Expr(ir::Expr { kind, .. }) = node else { return None };
+        let ExprKind::Binary(op, a, b) = &**kind else { return None };
+        (*op == BinOp::Pow && !(is_constant(a) && is_constant(b))
+            || matches!(op, BinOp::Mul | BinOp::FloorDiv | BinOp::Mod) && !is_constant(a) && !is_constant(b))
+        .then_some(())
     };
     !Node::Expr(expr).collect(is_product).is_empty()
 }
 
 /// Two variables that trade with each other, without an equation between them.
 fn trades(scope: &Scope, a: &Term, b: &Term, guesses: &mut Vec<Guess>) {
-  let Some((first, second)) = scope.at_entry(a).zip(scope.at_entry(b)) else { return };
-  for (sign, symbol) in ["+", "-"].into_iter().flat_map(|sign| [(sign, "<="), (sign, ">=")]) {
-    guesses.push(format!("{} {sign} {} {symbol} {} {sign} {}", a.text, b.text, first.text, atom(&second.text)).replace(" + 0", "").replace(" - 0", "").into());
-  }
+    let Some((first, second)) = scope.at_entry(a).zip(scope.at_entry(b)) else { return };
+    for (sign, symbol) in ["+", "-"].into_iter().flat_map(|sign| [(sign, "<="), (sign, ">=")]) {
+        guesses.push(
+            format!("{} {sign} {} {symbol} {} {sign} {}", a.text, b.text, first.text, atom(&second.text))
+                .replace(" + 0", "")
+                .replace(" - 0", "")
+                .into(),
+        );
+    }
 }
 
 /// `extra` are integers that the contract speaks of.
@@ -298,7 +314,19 @@ pub(super) fn guesses(scope: &Scope, extra: &[Term], round: Round) -> Vec<Guess>
     if scope.states.is_empty() {
         return Vec::new();
     }
-    let degree = if round == Round::Widest || scope.lowered.task.entries.iter().flat_map(|entry| &entry.ensures).any(|property| multiplies(&property.clause.expr)) { 4 } else { 1 };
+    let degree = if round == Round::Widest
+        || scope
+            .lowered
+            .task
+            .entries
+            .iter()
+            .flat_map(|entry| &entry.ensures)
+            .any(|property| multiplies(&property.clause.expr))
+    {
+        4
+    } else {
+        1
+    };
     let (terms, constants) = (integers(scope), constants(scope));
     let (mut guesses, mut numbers) = equations(scope, &terms, extra, degree);
     let is_loose = |variable: &&Term| {
@@ -312,13 +340,26 @@ pub(super) fn guesses(scope: &Scope, extra: &[Term], round: Round) -> Vec<Guess>
     for term in numbers.iter().filter(|term| term.changes && !is_known(term)) {
         bounds(scope, term, &constants, &mut guesses);
     }
-    numbers.splice(0..0, extra.iter().filter(|term| !term.changes && !term.is_constant() && !terms.iter().any(|own| own.equals(term))).take(3).map(|term| Term { text: atom(&term.text), ..term.clone() }));
- let near = &numbers[numbers.len().saturating_sub(PAIR_LIMIT)..];
-    for (a, b) in near
-        .iter()
-        .flat_map(|a| near.iter().map(move |b| (a, b)))
-        .filter(|(a, b)| a.text != b.text && [a, b].iter().any(|term| term.changes && (round > Round::Plain || !is_known(term)))) { order(scope, a, b, &mut guesses);
- if round > Round::Plain && a.text < b.text && [a, b].iter().all(|term| term.changes && term.is_int()) && scope.looped.is_some() { trades(scope, a, b, &mut guesses); }
+    numbers.splice(
+        0..0,
+        extra
+            .iter()
+            .filter(|term| !term.changes && !term.is_constant() && !terms.iter().any(|own| own.equals(term)))
+            .take(3)
+            .map(|term| Term { text: atom(&term.text), ..term.clone() }),
+    );
+    let near = &numbers[numbers.len().saturating_sub(PAIR_LIMIT)..];
+    for (a, b) in near.iter().flat_map(|a| near.iter().map(move |b| (a, b))).filter(|(a, b)| {
+        a.text != b.text && [a, b].iter().any(|term| term.changes && (round > Round::Plain || !is_known(term)))
+    }) {
+        order(scope, a, b, &mut guesses);
+        if round > Round::Plain
+            && a.text < b.text
+            && [a, b].iter().all(|term| term.changes && term.is_int())
+            && scope.looped.is_some()
+        {
+            trades(scope, a, b, &mut guesses);
+        }
     }
     numbers.iter().filter(|term| term.changes && term.is_int()).for_each(|term| remainders(scope, term, &mut guesses));
     if round > Round::Plain || scope.looped.is_none() {

@@ -1,7 +1,7 @@
 //! What can be said at one loop: its variables, and the states that runs had there.
 
-use super::{Guess, Round};
 use super::trace::State;
+use super::{Guess, Round};
 use ir::{Clause, FunctionId, Head, Input, Loop, Machine, Node, Slot, Span, Value};
 use python::Lowered;
 
@@ -53,20 +53,27 @@ pub(super) struct Scope<'a> {
     /// The name of a `for` loop's position.
     pub position: Option<String>,
     /// The slots whose values differ between some state and its loop's start.
-    changing: Vec<Slot>, strays: Vec<State>, }
+    changing: Vec<Slot>,
+    strays: Vec<State>,
+}
 
 /// Whether it brings quantifiers or recursive definitions into a query.
 pub(super) fn is_heavy(clause: &Clause) -> bool {
     let calls = Node::Expr(&clause.expr).collect(|node| matches!(node, Node::Expr(expr) if matches!(*expr.kind, ir::ExprKind::Call(..) | ir::ExprKind::Method(..) | ir::ExprKind::Slice(..))).then_some(()));
-    !calls.is_empty() || super::scalars::multiplies(&clause.expr) || [" for ", "sorted(", "set(", "sum(", "prod(", "gcd("].iter().any(|mark| clause.text.contains(mark))
+    !calls.is_empty()
+        || super::scalars::multiplies(&clause.expr)
+        || [" for ", "sorted(", "set(", "sum(", "prod(", "gcd("].iter().any(|mark| clause.text.contains(mark))
         || clause.text.contains(" in ") && !clause.text.contains(" in (")
 }
 
 /// What a quantified guess says of each element, without its subscripts.
 fn skeleton(text: &str) -> String {
-  let mut depth = 0;
-  let is_outside = |c: &char| { depth += i32::from(*c == '[') - i32::from(*c == ']'); depth == 0 && !"]() ".contains(*c) };
-  text.split(" for ").next().unwrap_or(text).chars().filter(is_outside).collect()
+    let mut depth = 0;
+    let is_outside = |c: &char| {
+        depth += i32::from(*c == '[') - i32::from(*c == ']');
+        depth == 0 && !"]() ".contains(*c)
+    };
+    text.split(" for ").next().unwrap_or(text).chars().filter(is_outside).collect()
 }
 
 impl<'a> Scope<'a> {
@@ -86,7 +93,8 @@ impl<'a> Scope<'a> {
             .collect();
         changing.extend(looped.iter().flat_map(|looped| Node::Loop(looped).collect(Node::assigns)));
         let strays = super::strays::of(&states, &changing, ghost);
- let mut scope = Scope { strays, lowered, function, site, looped, states, variables: Vec::new(), position, changing };
+        let mut scope =
+            Scope { strays, lowered, function, site, looped, states, variables: Vec::new(), position, changing };
 
         let mut names: Vec<String> = scope.position.iter().cloned().collect();
         for (slot, name) in declared
@@ -105,11 +113,24 @@ impl<'a> Scope<'a> {
             }
         }
         // A state that breaks the precondition would make what merely follows from it look like news.
- let required = lowered.task.entries.iter().flat_map(|entry| &entry.requires).filter_map(|own| scope.clause(&own.clause.text));
- let required: Vec<Clause> = required.filter(|own| !scope.is_live(own) && scope.refutation(own, |_| true).is_none()).collect();
- let mut machine = Machine::new(&lowered.task.program, FUEL);
- scope.strays = scope.strays.iter().filter(|stray| required.iter().all(|own| !matches!(scope.value(&mut machine, own, stray), Some(Value::Bool(false))))).cloned().collect();
- scope.variables = names.iter().filter_map(|name| scope.term(name)).collect();
+        let required = lowered
+            .task
+            .entries
+            .iter()
+            .flat_map(|entry| &entry.requires)
+            .filter_map(|own| scope.clause(&own.clause.text));
+        let required: Vec<Clause> =
+            required.filter(|own| !scope.is_live(own) && scope.refutation(own, |_| true).is_none()).collect();
+        let mut machine = Machine::new(&lowered.task.program, FUEL);
+        scope.strays = scope
+            .strays
+            .iter()
+            .filter(|stray| {
+                required.iter().all(|own| !matches!(scope.value(&mut machine, own, stray), Some(Value::Bool(false))))
+            })
+            .cloned()
+            .collect();
+        scope.variables = names.iter().filter_map(|name| scope.term(name)).collect();
         scope
     }
 
@@ -141,11 +162,8 @@ impl<'a> Scope<'a> {
     pub fn term(&self, text: &str) -> Option<Term> {
         let (clause, mut machine) =
             (self.clause(text).filter(|_| !self.states.is_empty())?, Machine::new(&self.lowered.task.program, FUEL));
-        let values: Vec<Value> = self
-            .states
-            .iter()
-            .map(|state| self.value(&mut machine, &clause, state))
-            .collect::<Option<_>>()?;
+        let values: Vec<Value> =
+            self.states.iter().map(|state| self.value(&mut machine, &clause, state)).collect::<Option<_>>()?;
         let differs = |index: usize| self.states[index].iteration > 0 && !values[index].is_same(&values[index - 1]);
         let is_assigned = matches!(clause.inputs[..], [Some(Input::Now(slot))] if self.changing.contains(&slot) && !text.contains(['.', '(']));
         Some(Term {
@@ -175,12 +193,15 @@ impl<'a> Scope<'a> {
     }
 
     /// Whether `clause` is about something that changes.
- pub fn is_live(&self, clause: &Clause) -> bool { self.states.is_empty() || self.changing.iter().any(|slot| clause.reads(Input::Now(*slot))) }
+    pub fn is_live(&self, clause: &Clause) -> bool {
+        self.states.is_empty() || self.changing.iter().any(|slot| clause.reads(Input::Now(*slot)))
+    }
 
- /// `text` or, if it fails only before the first iteration or while a flag or a variable is unset, with that excepted.
+    /// `text` or, if it fails only before the first iteration or while a flag or a variable is unset, with that excepted.
     pub fn guarded(&self, text: String) -> String {
-        let Some((clause, failing)) =
-            self.clause(&text).and_then(|clause| self.refutation(&clause, |row| row < 24).map(|failing| (clause, failing)))
+        let Some((clause, failing)) = self
+            .clause(&text)
+            .and_then(|clause| self.refutation(&clause, |row| row < 24).map(|failing| (clause, failing)))
         else {
             return text;
         };
@@ -208,39 +229,76 @@ impl<'a> Scope<'a> {
     }
 
     /// The guesses that hold in every state, but for those that add nothing to the bounds or to an earlier one.
- pub fn filter(&self, guesses: impl Iterator<Item = Guess>, round: Round, failed: &[String]) -> Vec<(Guess, Clause)> {
-  let mut machine = Machine::new(&self.lowered.task.program, FUEL);
-  let mut holds = |clause: &Clause, state: &State| self.value(&mut machine, clause, state).is_some_and(|value| !matches!(value, Value::Bool(false)));
-  let mut seen = rustc_hash::FxHashSet::default();
-  // Most wrong guesses fail on a few states; the rest are told from repeats before they meet all.
- let sample = |guess: Guess| self.clause(&guess.text).filter(|clause| self.is_live(clause) && self.refutation(clause, |row| guess.family.is_some() || row % 7 == 3).is_none()).map(|clause| (guess, clause));
- let passing = guesses.filter(|guess| seen.insert(guess.text.clone())).filter_map(sample);
- let (mut kept, others): (Vec<_>, Vec<_>) = passing.partition(|(guess, _)| guess.family.is_some());
-  kept.truncate(PLAIN_LIMIT);
-  let strays: Vec<&State> = self.strays.iter().filter(|stray| kept.iter().all(|(_, bound)| holds(bound, stray))).collect();
-  let (mut signatures, mut room) = (Vec::new(), [PLAIN_LIMIT, QUANTIFIED_LIMIT]);
-  for (guess, clause) in others {
-    let room = &mut room[usize::from(is_heavy(&clause))];
-    let signature: Vec<bool> = strays.iter().filter(|_| *room > 0).map(|stray| holds(&clause, stray)).collect();
-    // Of two ways to say one thing, the second may be the one that can be proved.
-    let earlier = signatures.iter().zip(&kept[kept.len() - signatures.len()..]);
- let repeats = earlier.filter(|(known, (_, other))| **known == signature && clause.inputs.iter().flatten().all(|input| other.reads(*input)) ).count();
-  let is_new = guess.is_fitted || repeats <= usize::from(round == Round::Widest);
- if *room > 0 && (strays.len() < 8 || signature.contains(&false) && is_new) && self.refutation(&clause, |_| true).is_none() {
-       *room -= 1;
-       signatures.push(signature); kept.push((guess, clause)); } }
-  // A claim about a stretch makes one about a part of it needless, unless it has failed before.
-  let first = kept.len() - signatures.len();
-  let is_strong = |index: usize| { let text = &kept[first + index].0.text; (text.starts_with("all(") || text.starts_with("not any(") || text.contains(" not in ")) && !failed.contains(text) };
-  let claim = |index: usize| skeleton(&kept[first + index].0.text);
- let implies = |a: usize, b: usize| claim(a) == claim(b) && signatures[a] != signatures[b] && signatures[a].iter().zip(&signatures[b]).all(|(a, b)| !a || *b);
-  let is_needed: Vec<bool> = (0..signatures.len()).map(|own| round == Round::Widest || !(0..signatures.len()).any(|other| is_strong(other) && implies(other, own))).collect();
-  let mut is_needed = std::iter::repeat_n(true, first).chain(is_needed);
-  kept.retain(|_| is_needed.next() == Some(true));
-  kept
- }
+    pub fn filter(
+        &self,
+        guesses: impl Iterator<Item = Guess>,
+        round: Round,
+        failed: &[String],
+    ) -> Vec<(Guess, Clause)> {
+        let mut machine = Machine::new(&self.lowered.task.program, FUEL);
+        let mut holds = |clause: &Clause, state: &State| {
+            self.value(&mut machine, clause, state).is_some_and(|value| !matches!(value, Value::Bool(false)))
+        };
+        let mut seen = rustc_hash::FxHashSet::default();
+        // Most wrong guesses fail on a few states; the rest are told from repeats before they meet all.
+        let sample = |guess: Guess| {
+            self.clause(&guess.text)
+                .filter(|clause| {
+                    self.is_live(clause)
+                        && self.refutation(clause, |row| guess.family.is_some() || row % 7 == 3).is_none()
+                })
+                .map(|clause| (guess, clause))
+        };
+        let passing = guesses.filter(|guess| seen.insert(guess.text.clone())).filter_map(sample);
+        let (mut kept, others): (Vec<_>, Vec<_>) = passing.partition(|(guess, _)| guess.family.is_some());
+        kept.truncate(PLAIN_LIMIT);
+        let strays: Vec<&State> =
+            self.strays.iter().filter(|stray| kept.iter().all(|(_, bound)| holds(bound, stray))).collect();
+        let (mut signatures, mut room) = (Vec::new(), [PLAIN_LIMIT, QUANTIFIED_LIMIT]);
+        for (guess, clause) in others {
+            let room = &mut room[usize::from(is_heavy(&clause))];
+            let signature: Vec<bool> = strays.iter().filter(|_| *room > 0).map(|stray| holds(&clause, stray)).collect();
+            // Of two ways to say one thing, the second may be the one that can be proved.
+            let earlier = signatures.iter().zip(&kept[kept.len() - signatures.len()..]);
+            let repeats = earlier
+                .filter(|(known, (_, other))| {
+                    **known == signature && clause.inputs.iter().flatten().all(|input| other.reads(*input))
+                })
+                .count();
+            let is_new = guess.is_fitted || repeats <= usize::from(round == Round::Widest);
+            if *room > 0
+                && (strays.len() < 8 || signature.contains(&false) && is_new)
+                && self.refutation(&clause, |_| true).is_none()
+            {
+                *room -= 1;
+                signatures.push(signature);
+                kept.push((guess, clause));
+            }
+        }
+        // A claim about a stretch makes one about a part of it needless, unless it has failed before.
+        let first = kept.len() - signatures.len();
+        let is_strong = |index: usize| {
+            let text = &kept[first + index].0.text;
+            (text.starts_with("all(") || text.starts_with("not any(") || text.contains(" not in "))
+                && !failed.contains(text)
+        };
+        let claim = |index: usize| skeleton(&kept[first + index].0.text);
+        let implies = |a: usize, b: usize| {
+            claim(a) == claim(b)
+                && signatures[a] != signatures[b]
+                && signatures[a].iter().zip(&signatures[b]).all(|(a, b)| !a || *b)
+        };
+        let is_needed: Vec<bool> = (0..signatures.len())
+            .map(|own| {
+                round == Round::Widest || !(0..signatures.len()).any(|other| is_strong(other) && implies(other, own))
+            })
+            .collect();
+        let mut is_needed = std::iter::repeat_n(true, first).chain(is_needed);
+        kept.retain(|_| is_needed.next() == Some(true));
+        kept
+    }
 
- /// The integers that the loop changes, its position first.
+    /// The integers that the loop changes, its position first.
     pub fn counters(&self) -> impl Iterator<Item = &Term> {
         self.variables.iter().filter(|variable| variable.changes && variable.is_int())
     }
@@ -255,7 +313,17 @@ impl<'a> Scope<'a> {
         self.variables
             .iter()
             .filter(|index| {
-                index.is_int() && !index.is_constant() && !self.variables.iter().any(|list| index.values.iter().zip(&list.values).all(|(index, list)| index.as_i64() == list.size().map(|size| size as i64)) && !index.changes) && self.variables.iter().any(|sequence| sequence.is_sequence() && fits(index, sequence))
+                index.is_int()
+                    && !index.is_constant()
+                    && !self.variables.iter().any(|list| {
+                        index
+                            .values
+                            .iter()
+                            .zip(&list.values)
+                            .all(|(index, list)| index.as_i64() == list.size().map(|size| size as i64))
+                            && !index.changes
+                    })
+                    && self.variables.iter().any(|sequence| sequence.is_sequence() && fits(index, sequence))
             })
             .collect()
     }
@@ -266,9 +334,18 @@ impl<'a> Scope<'a> {
         let constant = entry
             .is_constant()
             .then(|| Term { text: entry.values[0].repr(&self.lowered.task.program), ..entry.clone() });
-        let near_length = |list: &Term| [0, -1].into_iter().filter_map(|offset| self.term(&super::text::plus(&format!("len({})", list.text), offset))).find(|length| !length.changes && length.equals(&entry));
- let old = || self.term(&format!("old({})", variable.text));
+        let near_length = |list: &Term| {
+            [0, -1]
+                .into_iter()
+                .filter_map(|offset| self.term(&super::text::plus(&format!("len({})", list.text), offset)))
+                .find(|length| !length.changes && length.equals(&entry))
+        };
+        let old = || self.term(&format!("old({})", variable.text));
         let same = self.variables.iter().find(|other| !other.changes && other.equals(&entry)).cloned();
-        constant.or(same).or_else(|| old().filter(|old| old.equals(&entry))).or_else(|| self.variables.iter().filter(|_| entry.is_int()).find_map(near_length)).or(Some(entry))
+        constant
+            .or(same)
+            .or_else(|| old().filter(|old| old.equals(&entry)))
+            .or_else(|| self.variables.iter().filter(|_| entry.is_int()).find_map(near_length))
+            .or(Some(entry))
     }
 }

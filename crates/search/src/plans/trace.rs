@@ -19,8 +19,8 @@ pub(super) struct State {
     pub old: Slots,
     /// 0 at the loop's start; otherwise this state may follow the one before it in the list.
     pub iteration: usize,
- /// Whether the loop ended here by its own test.
- pub is_last: bool,
+    /// Whether the loop ended here by its own test.
+    pub is_last: bool,
 }
 
 #[derive(Default)]
@@ -54,10 +54,12 @@ impl Observer for Recorder {
     }
 
     fn branch(&mut self, site: Span, taken: bool, _: &Frame) {
-   if let Some(last) = self.states.get_mut(&site).and_then(|states| states.last_mut()).filter(|_| !taken) { last.is_last = true; }
- }
+        if let Some(last) = self.states.get_mut(&site).and_then(|states| states.last_mut()).filter(|_| !taken) {
+            last.is_last = true;
+        }
+    }
 
- fn loop_head(&mut self, site: Span, iteration: usize, frame: &Frame) {
+    fn loop_head(&mut self, site: Span, iteration: usize, frame: &Frame) {
         let (states, added) = (self.states.entry(site).or_default(), self.added.entry(site).or_default());
         let entry = states
             .last()
@@ -79,7 +81,10 @@ impl Observer for Recorder {
         states.push(State {
             entry: entry.unwrap_or_else(|| now.clone()),
             old: self.calls.last().cloned().unwrap_or_default(),
-            now, iteration, is_last: false });
+            now,
+            iteration,
+            is_last: false,
+        });
         *added += 1;
     }
 }
@@ -88,9 +93,12 @@ pub(super) fn record(task: &Task, inputs: &[Vec<Call>]) -> BTreeMap<Span, Vec<St
     let class_site = task.class.map(|_| task.program.functions[task.entries[0].function].span);
     let mut recorder = Recorder { class_site, ..Recorder::default() };
     // Guesses are made of the contract's parts, so a run on which that is slow would make every guess slow.
- let quick: Vec<&Vec<Call>> = inputs.iter().filter(|calls| matches!(Runner { task, fuel: FUEL / 4 }.run(calls).outcome, ir::Outcome::Passed)).collect();
- let inputs = if quick.len() >= 20 { quick } else { inputs.iter().collect() };
- // Strided, since the first inputs are the smallest.
+    let quick: Vec<&Vec<Call>> = inputs
+        .iter()
+        .filter(|calls| matches!(Runner { task, fuel: FUEL / 4 }.run(calls).outcome, ir::Outcome::Passed))
+        .collect();
+    let inputs = if quick.len() >= 20 { quick } else { inputs.iter().collect() };
+    // Strided, since the first inputs are the smallest.
     for calls in (0..7).flat_map(|offset| inputs.iter().skip(offset).step_by(7)) {
         recorder.calls.clear();
         recorder.added.clear();

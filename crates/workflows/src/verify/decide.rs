@@ -13,7 +13,13 @@ const fn effort(depth: u32, floats: Floats, is_linear: bool, rlimit: u32) -> smt
 }
 
 /// For a proof: each tells the solver more than the last, of quantifiers, of rounding and of products.
-pub const EFFORTS: [smt::Effort; 5] = [effort(1, Floats::Monotone, true, 300_000), effort(2, Floats::Bounded, true, 500_000), effort(2, Floats::Monotone, false, 500_000), effort(3, Floats::Bounded, true, 1_000_000), effort(4, Floats::Bounded, false, 1_500_000)];
+pub const EFFORTS: [smt::Effort; 5] = [
+    effort(1, Floats::Monotone, true, 300_000),
+    effort(2, Floats::Bounded, true, 500_000),
+    effort(2, Floats::Monotone, false, 500_000),
+    effort(3, Floats::Bounded, true, 1_000_000),
+    effort(4, Floats::Bounded, false, 1_500_000),
+];
 const EXACT: [smt::Effort; 1] = [effort(2, Floats::Exact, false, 12_000_000)];
 /// Iterations and lengths for the bounded search.
 const BOUNDS: [(usize, usize); 4] = [(2, 2), (5, 5), (10, 9), (22, 18)];
@@ -112,14 +118,19 @@ impl<'a> Decider<'a> {
         if is_straight {
             self.prove(Plan::default(), &EFFORTS[..1])?;
             self.search(Effort::MEDIUM);
-            self.prove(Plan::default(), &EFFORTS[1..2])?; self.search(Effort::LONG); self.prove(Plan::default(), &EFFORTS[2..4])?;
+            self.prove(Plan::default(), &EFFORTS[1..2])?;
+            self.search(Effort::LONG);
+            self.prove(Plan::default(), &EFFORTS[2..4])?;
         } else {
             self.exhaust(&plain, 2_000, 100_000);
             self.infer(&plain, hints)?;
         }
         self.search(Effort::DEEP);
         self.exhaust(&plain, EXHAUST_LIMIT, EXHAUST_FUEL);
-        self.unroll(is_straight)?; if is_straight { self.prove(Plan::default(), &EFFORTS[4..])?; }
+        self.unroll(is_straight)?;
+        if is_straight {
+            self.prove(Plan::default(), &EFFORTS[4..])?;
+        }
         if self.doubt.open.as_ref().is_some_and(|(open, _)| open.fails.has_floats() && is_straight) {
             self.prove(Plan::default(), &EXACT)?;
         }
@@ -205,7 +216,11 @@ impl<'a> Decider<'a> {
                 prover.prove(&plan, &mut |guess| self.replay(guess))
             })? {
                 Verdict::Proved(proof) => self.accept(proof, plan),
-                Verdict::Open(open) if plan.loops == Loops::Cut && (self.host.has_time() || self.doubt.open.is_none()) => self.doubt.open = Some((open, plan)),
+                Verdict::Open(open)
+                    if plan.loops == Loops::Cut && (self.host.has_time() || self.doubt.open.is_none()) =>
+                {
+                    self.doubt.open = Some((open, plan))
+                }
                 Verdict::Open(_) => {}
             }
         }
@@ -220,18 +235,24 @@ impl<'a> Decider<'a> {
         let (host, corpus) =
             (self.host.within((self.host.deadline - (self.host.now)()) * 0.6), self.generator.corpus.clone());
         let mut is_first = true;
- Self::with_prover(host, self.task(), &EFFORTS, |prover| {
+        Self::with_prover(host, self.task(), &EFFORTS, |prover| {
             search::plans::propose(self.lowered, plain, &corpus, hints, prover, &mut |plan, is_last| {
                 self.prove(plan, if is_last { &EFFORTS } else { &EFFORTS[..4] })?;
- // The first plan that fails is a hint that the code is wrong.
- if std::mem::take(&mut is_first) { self.search(Effort::LONG); }
- Ok(!self.is_open())
+                // The first plan that fails is a hint that the code is wrong.
+                if std::mem::take(&mut is_first) {
+                    self.search(Effort::LONG);
+                }
+                Ok(!self.is_open())
             })
         })
     }
 
     fn exhaust(&mut self, plain: &Encoding, limit: usize, fuel: u64) {
-        match if self.is_open() { exhaust(self.task(), plain, limit, fuel, &|| self.host.has_time()) } else { Exhaustion::Open } {
+        match if self.is_open() {
+            exhaust(self.task(), plain, limit, fuel, &|| self.host.has_time())
+        } else {
+            Exhaustion::Open
+        } {
             Exhaustion::Proved(proof) => self.accept(proof, Plan::default()),
             Exhaustion::Failed(calls) => drop(self.replay(&calls)),
             Exhaustion::Open => {}

@@ -162,7 +162,10 @@ pub fn encode_method(request: Request) -> Result<String, JobError> {
         );
         names.push((format!("a failure at {place}"), obligation.fails));
     }
-    let script =
-        smt::script(smt::any(encoding.obligations.iter().map(|obligation| obligation.fails)), smt::Effort { depth: 3, ..EFFORTS[2] }, &names);
+    let script = smt::script(
+        smt::any(encoding.obligations.iter().map(|obligation| obligation.fails)),
+        smt::Effort { depth: 3, ..EFFORTS[2] },
+        &names,
+    );
     Ok(format!("; `unsat` means that {} meets its contract.\n{script}", lowered.subject))
 }
