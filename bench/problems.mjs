@@ -54,7 +54,9 @@ async function growth() {
     rows.push({ name: `every contract in a file of ${lines} lines`, value, unit: "ms" });
   }
   for (const count of [100, 1000]) {
-    const value = await time(Array.from({ length: count / 10 }, (_, at) => ({ path: `${at}.py`, code: contracted(10) })));
+    const value = await time(
+      Array.from({ length: count / 10 }, (_, at) => ({ path: `${at}.py`, code: contracted(10) })),
+    );
     rows.push({ name: `a folder of ${count} functions`, value, unit: "ms" });
   }
   return rows;
@@ -66,7 +68,9 @@ export default async function () {
   const warm = await medianMs(3, async () => {
     for (const { code, problem } of own) await verify(code, problem);
   });
-  const mutants = await judge(problems.flatMap((problem) => slips(problem.solution).map(({ code }) => ({ problem, code }))));
+  const mutants = await judge(
+    problems.flatMap((problem) => slips(problem.solution).map(({ code }) => ({ problem, code }))),
+  );
   const [killed, missed] = [mutants.refuted.length, changed(mutants.rest).length];
   const cases = verityCases().map(({ problem, code, holds }) => ({ problem: getProblem(problem), code, holds }));
   const references = await judge(cases.filter(({ holds }) => holds));

@@ -9,7 +9,10 @@ const check = (code, spec) => verify(code, spec, { timeoutMs: 60_000 });
 const fixture = readFileSync(new URL("fixtures/problem-v1.toml", import.meta.url), "utf8");
 
 test("the catalogue has its six categories, under any natural spelling", () => {
-  assert.deepEqual(listCategories().map((name) => listByCategory(name).length), [8, 8, 8, 9, 9, 8]);
+  assert.deepEqual(
+    listCategories().map((name) => listByCategory(name).length),
+    [8, 8, 8, 9, 9, 8],
+  );
   for (const { id, category } of PROBLEMS) assert.ok(listByCategory(category).includes(id), id);
   assert.deepEqual(listByCategory("concurrency"), listByCategory("coordination"));
   assert.deepEqual(listByCategory("Transactions"), listByCategory("transaction"));
@@ -33,7 +36,7 @@ test("every buggy version and every constant stub is refuted, and CPython agrees
       cases.push({ code, spec, literals: counterexample.literals });
     }
   }
-  replay(cases).forEach(({ breach }, index) => assert.ok(breach, `${cases[index].spec.id}: ${cases[index].code}`));
+  for (const [index, { breach }] of replay(cases).entries()) assert.ok(breach, cases[index].code);
 });
 
 test("every example meets the invariants and is what the solution does", () => {
@@ -47,7 +50,8 @@ test("every example meets the invariants and is what the solution does", () => {
     }),
   );
   assert.ok(cases.length >= 100);
-  replay(cases).forEach((run, index) => assert.deepEqual(run, { admitted: true, breach: null }, cases[index].spec.id));
+  for (const [index, run] of replay(cases).entries())
+    assert.deepEqual(run, { admitted: true, breach: null }, cases[index].spec.id);
 });
 
 test("every property has a description, and every field is in the problem's", () => {

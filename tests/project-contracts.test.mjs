@@ -188,12 +188,12 @@ class Box:
     return total`,
   ],
   "recursion under deal": [
-    "ensures",
+    "PreContractError",
     `import deal
 @deal.pre(lambda n: 0 <= n <= 200)
 @deal.ensure(lambda n, result: result == 2 * n)
 def double(n: int) -> int:
-    return «0|1» if n == 0 else double(n - 1) + 2`,
+    return 0 if n == 0 else «double(n - 1) + 2|double(n - 2) + 4»`,
   ],
   "recursion under icontract, whose wrappers use up the stack": [
     "RecursionError",
@@ -225,6 +225,14 @@ def unclaimed(x: int) -> int:
     def _next(self, x: int) -> int:
         """ post: _ > x """
         return x «+|-» 1`,
+  ],
+  "a sort whose key reads other variables": [
+    "IndexError",
+    `def order() -> list[int]:
+    """ post: _ == [1, 0] """
+    items, weights = [0, 1], [5, 3]
+    items.sort(key=lambda at: «weights|items»[at])
+    return items`,
   ],
   "a table that another statement changes on import": [
     "ensures",
@@ -286,7 +294,9 @@ for (const [name, code] of Object.entries(REFUSED)) {
 }
 
 test("a broken clause is shown where it stands, in the language of specs", async () => {
-  const result = await check('def f(x: int) -> int:\n    """\n    post: __return__ > __old__.x\n    """\n    return x\n');
+  const result = await check(
+    'def f(x: int) -> int:\n    """\n    post: __return__ > __old__.x\n    """\n    return x\n',
+  );
   assert.equal(result.propertyViolated.formula, "result > old(x)");
   const { source, line, column } = result.diagnostics[0].span;
   assert.deepEqual([source, line, column], ["code", 3, 11]);
@@ -300,7 +310,10 @@ test("a decorator cannot narrow a spec's promise", async () => {
 
 test("a docstring is not enforced on callers", async () => {
   const code = 'def g(x: int) -> int:\n    """ pre: x > 0 """\n    return x\n';
-  assert.equal((await check(`${code}def f(x: int) -> int:\n    """ post: _ == x """\n    return g(x)\n`)).status, "verified");
+  assert.equal(
+    (await check(`${code}def f(x: int) -> int:\n    """ post: _ == x """\n    return g(x)\n`)).status,
+    "verified",
+  );
 });
 
 test("what a function does not use is left unread, and the result says so", async () => {
@@ -318,7 +331,12 @@ test("with no contract only crashes are checked, and the result says so", async 
 test("line ends, a byte order mark, tabs and fences change nothing", async () => {
   const code = `${FINE}def f(x: int) -> int:\n    """\n    post:\n        _ > x\n    """\n    return x\n`;
   const fenced = `\`\`\`python\n${code}\`\`\``;
-  for (const text of [`\ufeff${code.replaceAll("\n", "\r\n")}`, code.replaceAll("    ", "\t"), code.replace(/^/gm, "  "), fenced]) {
+  for (const text of [
+    `\ufeff${code.replaceAll("\n", "\r\n")}`,
+    code.replaceAll("    ", "\t"),
+    code.replace(/^/gm, "  "),
+    fenced,
+  ]) {
     assert.equal((await check(text)).propertyViolated?.formula, "result > x");
   }
 });

@@ -21,14 +21,25 @@ test("a folder's contracted functions are all checked, and the worst sets the ex
   assert.equal(code, 1);
   assert.match(stdout, /verified: far \(src\/deep\/b c\.py:1\)/);
   assert.match(stdout, /src\/a\.py:6:15/);
-  assert.match(stdout, /3 checks in 2 files: 2 verified, 1 refuted, 0 unknown, 0 not checked; 1 file without a contract/);
+  assert.match(
+    stdout,
+    /3 checks in 2 files: 2 verified, 1 refuted, 0 unknown, 0 not checked; 1 file without a contract/,
+  );
 });
 
 test("shards part the work, and one without work passes", async (t) => {
   const folder = scratch(t, TREE);
-  const shards = await Promise.all(["1/2", "2/2", "4/4"].map((shard) => run(folder, "src", "--shard", shard, "--json")));
-  assert.deepEqual(shards.map(({ stdout }) => names(stdout)), [["up", "far"], ["down"], []]);
-  assert.deepEqual(shards.map(({ code }) => code), [0, 1, 0]);
+  const shards = await Promise.all(
+    ["1/2", "2/2", "4/4"].map((shard) => run(folder, "src", "--shard", shard, "--json")),
+  );
+  assert.deepEqual(
+    shards.map(({ stdout }) => names(stdout)),
+    [["up", "far"], ["down"], []],
+  );
+  assert.deepEqual(
+    shards.map(({ code }) => code),
+    [0, 1, 0],
+  );
   assert.match((await run(folder, "src", "--shard", "0/2")).stderr, /from 1 to N/);
 });
 
@@ -58,13 +69,19 @@ test("a folder with no contract does not pass, and a named file with none is che
 
 test("one file answers as verify does, with its worst result", async (t) => {
   const result = JSON.parse((await run(scratch(t, TREE), "src/a.py", "--json")).stdout);
-  assert.deepEqual([result.status, result.function, result.counterexample.inputs], ["counterexample", "down", { x: 0 }]);
+  assert.deepEqual(
+    [result.status, result.function, result.counterexample.inputs],
+    ["counterexample", "down", { x: 0 }],
+  );
 });
 
 test("a problem's id is a spec for each of several files", async (t) => {
   const { solution, buggy } = getProblem("RL-005");
   const { stdout } = await run(scratch(t, { "a.py": solution, "b.py": buggy }), ".", "--spec", "rl-005", "--json");
-  assert.deepEqual(JSON.parse(stdout).results.map(({ status }) => status), ["verified", "counterexample"]);
+  assert.deepEqual(
+    JSON.parse(stdout).results.map(({ status }) => status),
+    ["verified", "counterexample"],
+  );
 });
 
 test("a long file keeps its order and lines, and reports progress", async () => {

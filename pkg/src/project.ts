@@ -3,7 +3,14 @@ import { jobRunner, toJson } from "./engine/pool.js";
 import type { ProjectFile, ProjectProgress, ProjectResult, Shard, Spec } from "./generated/core.js";
 import type { VerifyOptions } from "./verify.js";
 
-export type { FunctionResult, ProjectFile, ProjectProgress, ProjectResult, ProjectSummary, Shard } from "./generated/core.js";
+export type {
+  FunctionResult,
+  ProjectFile,
+  ProjectProgress,
+  ProjectResult,
+  ProjectSummary,
+  Shard,
+} from "./generated/core.js";
 
 export interface ProjectOptions extends VerifyOptions {
   /** Check each file against this, rather than against the contracts in its source. */

@@ -52,6 +52,8 @@ pub struct Function {
     pub must_return: bool,
     /// A spec's helper is mathematics: CPython's depth limit does not count against it.
     pub is_helper: bool,
+    /// The frames that its decorators add to each call, which count towards CPython's depth limit.
+    pub extra_frames: usize,
 }
 
 #[derive(Clone)]

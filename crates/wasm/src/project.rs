@@ -14,7 +14,11 @@ pub async fn verify_project(
 ) -> Result<String, JsError> {
     // A listener's failure is not the check's.
     let report = |progress: &ProjectProgress| {
-        drop(on_progress.dyn_ref::<Function>().map(|listener| to_js(progress).map(|own| listener.call1(&JsValue::NULL, &own))))
+        drop(
+            on_progress
+                .dyn_ref::<Function>()
+                .map(|listener| to_js(progress).map(|own| listener.call1(&JsValue::NULL, &own))),
+        )
     };
     let result = verify_files(serde_json::from_str(&request)?, &runner, &report).await;
     Ok(serde_json::to_string(&result.map_err(|message| JsError::new(&message))?)?)

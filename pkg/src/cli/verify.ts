@@ -65,7 +65,12 @@ export function register(program: Command): void {
     .argument("[paths...]", "Python files and folders, or - for standard input", ["-"])
     .option("--all", "decide every property, not only the first broken one")
     .option("--shard <I/N>", "do only the Ith of N parts of the work", shard)
-    .addOption(new Option("--format <name>", "how to print").choices(["text", "json", "sarif"]).default("text").conflicts("json"))
+    .addOption(
+      new Option("--format <name>", "how to print")
+        .choices(["text", "json", "sarif"])
+        .default("text")
+        .conflicts("json"),
+    )
     .option("--smt", "print the SMT-LIB script instead of checking it")
     .addHelpText(
       "after",

@@ -121,9 +121,9 @@ impl<'a> Machine<'a> {
         slots.resize(function.slots.len(), Value::Unbound);
         let mut frame = Frame { function: Some(id), slots };
         self.observe(|observer| observer.call(&frame));
-        self.depth += 1;
+        self.depth += 1 + function.extra_frames;
         let flow = self.block(body, &mut frame);
-        self.depth -= 1;
+        self.depth -= 1 + function.extra_frames;
         self.fell_off = matches!(flow, Ok(stmt::Flow::Next));
         let result = flow.map(|flow| if let stmt::Flow::Return(value) = flow { value } else { Value::None });
         self.observe(|observer| observer.leave(&frame, result.as_ref().ok()));

@@ -14,7 +14,7 @@ use ir::{ExprKind, FunctionId, Input, Node};
 use smt::{Func, Range, Sort, Term, all, any};
 
 /// A falling measure may start this high, which leaves room under CPython's limit for the callers.
-const LINEAR_DEPTH: i64 = 900;
+const LINEAR_DEPTH: usize = 900;
 /// And one that loses a quarter at each call may have this many bits: (4/3)^845 > 2^350.
 const SHRINKING_BITS: usize = 350;
 
@@ -191,13 +191,14 @@ impl Executor<'_> {
             }),
         );
         self.proved = self.proved & is_proved;
+        let frames = 1 + self.program.functions[id].extra_frames;
         match measure[..] {
             [only] => {
                 domain
                     & only.at_most(if induction.shrinks {
-                        Term::int(IBig::ONE << SHRINKING_BITS)
+                        Term::int(IBig::ONE << (SHRINKING_BITS / frames))
                     } else {
-                        LINEAR_DEPTH.into()
+                        Term::int(IBig::from(LINEAR_DEPTH / frames))
                     })
             }
             _ => Term::bool(false),

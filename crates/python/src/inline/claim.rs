@@ -33,7 +33,8 @@ impl Module<'_> {
     /// Whether the value in `slot` is one that nothing can change.
     fn is_frozen(&self, slot: usize, at: At) -> ir::Expr {
         let enums = self.program.classes.iter().zip(0..).filter(|(class, _)| !class.members.is_empty());
-        let types = ["int", "float", "str"].map(String::from).into_iter().chain(enums.map(|(_, id)| format!("class {id}")));
+        let types =
+            ["int", "float", "str"].map(String::from).into_iter().chain(enums.map(|(_, id)| format!("class {id}")));
         let (value, constant) = (at.expr(ExprKind::Local(slot)), |value| at.expr(ExprKind::Const(value)));
         let operands = [value.clone()].into_iter().chain(types.map(|name| constant(Value::text(&name)))).collect();
         let is_none = ExprKind::Compare(value, vec![(CmpOp::Is, constant(Value::None))]);
@@ -123,13 +124,15 @@ impl Module<'_> {
         (lowerer.origin, lowerer.class) = (Origin::Spec, self.defs[function].class);
         lowerer.instance = Some("self".into());
         let range = TextRange::new(at.start.into(), at.end.into());
-        let lowered = lowerer.aliased(aliases, &parse_within(&self.program.sources[at.source as usize].text, range, at.source)?)?;
+        let lowered = lowerer
+            .aliased(aliases, &parse_within(&self.program.sources[at.source as usize].text, range, at.source)?)?;
         Ok(finish(lowerer, lowered, uses))
     }
 
     /// What `post[a, b]:` says of the other arguments, as clauses.
     fn unchanged(&self, function: FunctionId, changes: &[&str]) -> Vec<String> {
-        let methods = self.defs.iter().zip(&self.program.functions).filter(|(def, _)| def.class == self.defs[function].class);
+        let methods =
+            self.defs.iter().zip(&self.program.functions).filter(|(def, _)| def.class == self.defs[function].class);
         let mut fields: Vec<&str> = Vec::new();
         for (_, method) in methods.filter(|(_, method)| &*method.name == "__init__") {
             fields.extend(Node::Block(method.body.as_deref().unwrap_or_default()).collect(|node| {
@@ -161,7 +164,9 @@ impl Module<'_> {
     }
 
     fn invariants(&mut self, function: FunctionId, uses: &mut Uses) -> Result<Vec<Clause>> {
-        let Some(class) = self.defs[function].class.filter(|_| self.has_instance(function)) else { return Ok(Vec::new()) };
+        let Some(class) = self.defs[function].class.filter(|_| self.has_instance(function)) else {
+            return Ok(Vec::new());
+        };
         let mut clauses = Vec::new();
         for condition in self.classes[class].invariants.clone().iter().rev() {
             clauses.push(self.decorator_clause(function, condition, &[], uses)?);
@@ -185,7 +190,8 @@ impl Module<'_> {
         }
         let body = self.defs[function].ast.map_or(&[][..], |def| &def.body);
         for (key, at) in self.documented(body, &[Key::Pre, Key::Post])? {
-            if key == Key::Pre { &mut requires } else { &mut ensures }.push(self.docstring_clause(function, key, at, uses)?);
+            if key == Key::Pre { &mut requires } else { &mut ensures }
+                .push(self.docstring_clause(function, key, at, uses)?);
         }
         let docstring = Docstring::of(body, &self.program.sources[0].text);
         let is_contracted = docstring.is_contract() || self.defs[function].checks.is_some();
@@ -196,7 +202,9 @@ impl Module<'_> {
         let documented = || docstring.raises.iter().filter_map(exception).collect();
         entry.raises.extend(checks.raises.map_or_else(documented, |(allowed, _)| allowed));
         let frame = docstring.changes.map(|(changes, range)| (self.unchanged(function, &changes), range));
-        for (text, range) in frame.into_iter().flat_map(|(texts, range)| texts.into_iter().map(move |text| (text, range))) {
+        for (text, range) in
+            frame.into_iter().flat_map(|(texts, range)| texts.into_iter().map(move |text| (text, range)))
+        {
             let at = span(self.add_source("unchanged".into(), &text), TextRange::up_to((text.len() as u32).into()));
             let mut clause = self.docstring_clause(function, Key::Post, at, uses)?;
             clause.expr.span = span(0, range);
@@ -214,13 +222,15 @@ impl Module<'_> {
         let own = entries.iter_mut().map(|entry| self.own_contract(entry, &mut uses)).collect::<Result<Vec<_>>>()?;
         let is_claimed = |function| focus.is_none_or(|focus| focus == function);
         let claimed = own.iter().zip(&*entries).filter(|(_, entry)| is_claimed(entry.function));
-        let (count, is_contracted) = (claimed.flat_map(|(own, _)| own).flatten().count(), own.iter().any(Option::is_some));
+        let (count, is_contracted) =
+            (claimed.flat_map(|(own, _)| own).flatten().count(), own.iter().any(Option::is_some));
         // A private method may break the invariants, for its caller to mend.
         let is_private = focus.is_some_and(|focus| {
             let name = &self.program.functions[focus].name;
             name.starts_with('_') && !name.ends_with("__")
         });
-        let name = |key: &str, index: usize, count: usize| if count == 1 { key.into() } else { format!("{key}[{index}]") };
+        let name =
+            |key: &str, index: usize, count: usize| if count == 1 { key.into() } else { format!("{key}[{index}]") };
         let mut names = (0..count).map(|index| name("ensures", index, count));
         for (index, (entry, own)) in entries.iter_mut().zip(own).enumerate() {
             let invariants = if is_private { Vec::new() } else { self.invariants(entry.function, &mut uses)? };

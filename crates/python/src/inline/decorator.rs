@@ -61,7 +61,12 @@ fn lambda(call: &ast::ExprCall, at: Span) -> Result<(Vec<&ast::ParameterWithDefa
 }
 
 /// icontract passes a lambda the arguments that it names.
-fn by_name(own: &[&ast::ParameterWithDefault], params: &[&str], is_post: bool, at: Span) -> Result<Vec<(String, Role)>> {
+fn by_name(
+    own: &[&ast::ParameterWithDefault],
+    params: &[&str],
+    is_post: bool,
+    at: Span,
+) -> Result<Vec<(String, Role)>> {
     if is_post && params.iter().any(|name| ["result", "OLD"].contains(name)) {
         return refuse("a postcondition on a function with a parameter `result` or `OLD`", at, "rename the parameter");
     }
@@ -91,7 +96,8 @@ impl Checks<'_> {
         let own = match own.split_last() {
             _ if is_post && function.includes("result") => return mismatch(),
             _ if is_short => {
-                names.extend(params.iter().zip(0..).map(|(param, at)| (format!("_.{}", param.name()), Role::Param(at))));
+                names
+                    .extend(params.iter().zip(0..).map(|(param, at)| (format!("_.{}", param.name()), Role::Param(at))));
                 return Ok(names);
             }
             Some((last, rest)) if is_post && last.name() == "result" => rest,
@@ -233,7 +239,9 @@ impl<'a> Module<'a> {
                     checks.allow_only(Vec::new(), at);
                     checks.silent = checks.silent.or((path == "deal.pure").then_some(at));
                 }
-                ("deal.raises" | "deal.safe", Expr::Call(call)) => checks.allow_only(self.listed_exceptions(call, at)?, at),
+                ("deal.raises" | "deal.safe", Expr::Call(call)) => {
+                    checks.allow_only(self.listed_exceptions(call, at)?, at)
+                }
                 ("deal.has", Expr::Call(call)) if call.arguments.args.iter().all(Expr::is_string_literal_expr) => {
                     let markers = call.arguments.args.iter().filter_map(Expr::as_string_literal_expr);
                     let prints = markers.into_iter().any(|own| ["io", "print", "stdout"].contains(&own.value.to_str()));
@@ -262,7 +270,9 @@ impl<'a> Module<'a> {
                     let is_new = |name: &&str| checks.snapshots.iter().all(|(earlier, _)| earlier != name);
                     match given.map(|name| name.value.to_str()).or(implied).filter(is_new) {
                         Some(name) if !checks.ensures.is_empty() => checks.snapshots.push((name, condition)),
-                        _ => return refuse("this snapshot", at, "give it a name of its own, and put it above `ensure`"),
+                        _ => {
+                            return refuse("this snapshot", at, "give it a name of its own, and put it above `ensure`");
+                        }
                     }
                 }
                 _ => {
@@ -276,14 +286,22 @@ impl<'a> Module<'a> {
     }
 
     /// A class's invariants, innermost first.
-    pub(crate) fn read_invariants(&mut self, decorators: &'a [ast::Decorator], source: u32) -> Result<Vec<Condition<'a>>> {
+    pub(crate) fn read_invariants(
+        &mut self,
+        decorators: &'a [ast::Decorator],
+        source: u32,
+    ) -> Result<Vec<Condition<'a>>> {
         let mut invariants: Vec<Condition> = Vec::new();
         for decorator in decorators.iter().rev() {
             let (at, path) = (span(source, decorator.range()), self.contract_path(decorator, source));
             let (Some(path @ ("icontract.invariant" | "deal.inv")), Expr::Call(call)) =
                 (path.as_deref(), &decorator.expression)
             else {
-                return refuse("this decorator", at, "a class may have invariants, and below them a plain `@dataclass`");
+                return refuse(
+                    "this decorator",
+                    at,
+                    "a class may have invariants, and below them a plain `@dataclass`",
+                );
             };
             let ((own, body), is_deal) = (lambda(call, at)?, path == "deal.inv");
             let name = match own[..] {

@@ -5,7 +5,9 @@ use super::decorator::{Checks, Condition};
 use crate::error::{Result, span};
 use crate::lower::{Alias, Lowerer, Uses, View};
 use crate::module::{Def, Module};
-use ir::{Args, Attribute, Block, ClassId, Exception, ExprKind, Function, FunctionId, Param, Span, StmtKind, Target, Value};
+use ir::{
+    Args, Attribute, Block, ClassId, Exception, ExprKind, Function, FunctionId, Param, Span, StmtKind, Target, Value,
+};
 use ruff_text_size::Ranged;
 use std::collections::HashMap;
 
@@ -32,7 +34,10 @@ pub(crate) enum Wrapper {
     /// Checks the invariants of the instance that it is given.
     Invariants(ClassId),
     /// A method between two such checks.
-    Guarded { method: FunctionId, invariants: FunctionId },
+    Guarded {
+        method: FunctionId,
+        invariants: FunctionId,
+    },
     /// Has no body, so that whatever reaches it is `unknown`.
     Unmodelled(Option<FunctionId>),
 }
@@ -111,6 +116,7 @@ impl<'a> Module<'a> {
         let behind = |leading: &[&str]| leading.iter().map(|name| hidden(name)).chain(params.clone()).collect();
         self.add_wrapper(plain, behind(&[""]), Wrapper::Before(stages));
         self.add_wrapper(plain, behind(&["", "", ""]), Wrapper::After(stages));
+        self.program.functions[plain].extra_frames = if checks.is_deal { 2 } else { 1 };
         self.defs[plain].checks = Some((stages, checks));
         self.add_wrapper(plain, params, Wrapper::Checked(stages))
     }
@@ -144,7 +150,8 @@ impl<'a> Module<'a> {
 
     /// The function that checks the class's invariants.
     pub(crate) fn declare_watcher(&mut self, class: ClassId, at: Span) -> FunctionId {
-        let function = Function { name: "invariant".into(), span: at, params: vec![hidden("self")], ..Function::default() };
+        let function =
+            Function { name: "invariant".into(), span: at, params: vec![hidden("self")], ..Function::default() };
         let wrapper = Some(Wrapper::Invariants(class));
         let id = self.add_function(function, Def { source: at.source, class: Some(class), wrapper, ..Def::default() });
         self.names.enforced.watchers.extend(self.classes[class].invariants[0].is_deal.then_some((class, id)));
@@ -202,7 +209,12 @@ impl<'a> Module<'a> {
             (allowed, vec![At(at).stmt(StmtKind::Reraise)]),
             (Exception::built_in("Exception").into_iter().collect(), At(at).raise(unlisted)),
         ];
-        At(at).stmt(StmtKind::Try(Box::new(ir::Try { body: vec![run], handlers, orelse: Vec::new(), finally: Vec::new() })))
+        At(at).stmt(StmtKind::Try(Box::new(ir::Try {
+            body: vec![run],
+            handlers,
+            orelse: Vec::new(),
+            finally: Vec::new(),
+        })))
     }
 
     /// A lowerer for the conditions on `function`.
@@ -229,9 +241,11 @@ impl<'a> Module<'a> {
         let conditions: &[Condition] = match wrapper {
             Wrapper::Invariants(class) => &self.classes[class].invariants,
             Wrapper::After(_) => {
-                let taken = |index| ExprKind::Item(at.expr(ExprKind::Local(1)), at.expr(ExprKind::Const(Value::int(index))));
+                let taken =
+                    |index| ExprKind::Item(at.expr(ExprKind::Local(1)), at.expr(ExprKind::Const(Value::int(index))));
                 let snapshots = checks.snapshots.iter().zip(0usize..);
-                scope.snapshots = snapshots.map(|((name, _), index)| alias(&format!("OLD.{name}"), taken(index))).collect();
+                scope.snapshots =
+                    snapshots.map(|((name, _), index)| alias(&format!("OLD.{name}"), taken(index))).collect();
                 scope.result = Some(all[2].clone());
                 &checks.ensures
             }

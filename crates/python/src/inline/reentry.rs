@@ -43,8 +43,11 @@ impl Module<'_> {
     }
 
     pub(crate) fn check_reentry(&self) -> Result<()> {
-        let is_deal_check = |id: &FunctionId| matches!(self.defs[*id].wrapper, Some(Wrapper::Before(own)) if own.is_deal);
-        let prints = |id: &FunctionId| self.exprs_of(*id).iter().any(|kind| matches!(kind, ExprKind::Builtin(Builtin::Print, _)));
+        let is_deal_check =
+            |id: &FunctionId| matches!(self.defs[*id].wrapper, Some(Wrapper::Before(own)) if own.is_deal);
+        let prints = |id: &FunctionId| {
+            self.exprs_of(*id).iter().any(|kind| matches!(kind, ExprKind::Builtin(Builtin::Print, _)))
+        };
         for (id, def) in self.defs.iter().enumerate().filter(|(id, _)| self.program.functions[*id].body.is_some()) {
             let refuse = |what, help| Err(Error::unsupported(what, self.program.functions[id].span, help));
             if let Some((stages, checks)) = &def.checks {
@@ -57,7 +60,7 @@ impl Module<'_> {
                 }
                 if by_body.contains(&stages.checked) {
                     return refuse(
-                        "recursion under contract decorators",
+                        "this kind of recursion under contract decorators",
                         "move the recursion into a function with no decorators",
                     );
                 }
@@ -70,7 +73,8 @@ impl Module<'_> {
                     && self.defs[*other].class == def.class
                     && &*self.program.functions[*other].name != "__init__"
             };
-            let is_guarded = def.class.is_some_and(|class| self.classes[class].invariants.iter().any(|own| !own.is_deal));
+            let is_guarded =
+                def.class.is_some_and(|class| self.classes[class].invariants.iter().any(|own| !own.is_deal));
             if is_guarded && self.reached(&[id]).iter().any(is_guard) {
                 return refuse(
                     "reaching a method of a class with invariants other than through `self`, from inside the class,",

@@ -37,9 +37,12 @@ impl<'a> Reads<'a> {
 
 impl<'a> Visitor<'a> for Reads<'a> {
     fn visit_stmt(&mut self, stmt: &'a Stmt) {
-        if let Stmt::FunctionDef(ast::StmtFunctionDef { body, .. }) | Stmt::ClassDef(ast::StmtClassDef { body, .. }) = stmt {
+        if let Stmt::FunctionDef(ast::StmtFunctionDef { body, .. }) | Stmt::ClassDef(ast::StmtClassDef { body, .. }) =
+            stmt
+        {
             let (text, docstring) = (self.text, Docstring::of(body, self.text));
-            self.all.extend(docstring.clauses.iter().flat_map(|(_, range)| words(&text[*range])).chain(docstring.raises));
+            self.all
+                .extend(docstring.clauses.iter().flat_map(|(_, range)| words(&text[*range])).chain(docstring.raises));
         }
         let Stmt::FunctionDef(def) = stmt else { return visitor::walk_stmt(self, stmt) };
         def.decorator_list.iter().for_each(|decorator| self.visit_decorator(decorator));
@@ -89,8 +92,12 @@ pub(super) fn declared(stmt: &Stmt) -> Option<Vec<&str>> {
             let bound = names.iter().map(|alias| alias.asname.as_ref().unwrap_or(&alias.name).as_str());
             bound.map(|name| name.split('.').next().filter(|name| *name != "*")).collect()
         }
-        Stmt::Assign(assign) if assign.targets.iter().all(is_plain) => Some(Mentions::of_body(std::slice::from_ref(stmt)).bound),
-        Stmt::AnnAssign(assign) if is_plain(&assign.target) => Some(Mentions::of_body(std::slice::from_ref(stmt)).bound),
+        Stmt::Assign(assign) if assign.targets.iter().all(is_plain) => {
+            Some(Mentions::of_body(std::slice::from_ref(stmt)).bound)
+        }
+        Stmt::AnnAssign(assign) if is_plain(&assign.target) => {
+            Some(Mentions::of_body(std::slice::from_ref(stmt)).bound)
+        }
         Stmt::If(guard) if is_main_guard(&guard.test) && guard.elif_else_clauses.is_empty() => Some(Vec::new()),
         Stmt::If(choice) if Mentions::of(&choice.test).bound.is_empty() => {
             all([&*choice.body].into_iter().chain(choice.elif_else_clauses.iter().map(|clause| &*clause.body)))
@@ -124,7 +131,10 @@ impl<'a> Slicer<'a> {
             let (reads, names) = (Reads::of(stmt, &source.text), declared(stmt));
             let is_idle = names.as_ref().is_some_and(Vec::is_empty);
             slicer.always.extend(names.is_none().then_some(index));
-            let value = stmt.as_assign_stmt().map(|own| &own.value).or(stmt.as_ann_assign_stmt().and_then(|own| own.value.as_ref()));
+            let value = stmt
+                .as_assign_stmt()
+                .map(|own| &own.value)
+                .or(stmt.as_ann_assign_stmt().and_then(|own| own.value.as_ref()));
             for name in names.into_iter().flatten() {
                 slicer.owners.entry(name).or_default().push(index);
                 mutable.extend(value.filter(|value| !value.is_literal_expr()).map(|_| name));
@@ -167,7 +177,9 @@ impl<'a> Slicer<'a> {
     /// The module with blank lines in place of all that `name` does not need.
     pub fn slice(&self, name: &str) -> String {
         let (mut code, mut done) = (String::new(), 0);
-        for stmt in self.closure([self.owning(&[name]), self.always.clone()].concat()).into_iter().map(|at| &self.body[at]) {
+        for stmt in
+            self.closure([self.owning(&[name]), self.always.clone()].concat()).into_iter().map(|at| &self.body[at])
+        {
             let (first, last) = ((self.line(stmt.start()) - 1).max(done), self.line(stmt.end()));
             code.push_str(&"\n".repeat(first - done));
             for line in first..last {

@@ -15,7 +15,8 @@ use std::collections::HashSet;
 
 const LIBRARIES: [&str; 2] = ["icontract", "deal"];
 /// What `from icontract import *` or `from deal import *` could bring.
-const DECORATORS: [&str; 10] = ["require", "ensure", "invariant", "pre", "post", "inv", "raises", "safe", "pure", "has"];
+const DECORATORS: [&str; 10] =
+    ["require", "ensure", "invariant", "pre", "post", "inv", "raises", "safe", "pure", "has"];
 
 /// A function, `Class.method` or class with a contract in the source.
 pub struct Contracted {
@@ -69,11 +70,15 @@ impl<'a> Finder<'a> {
 
     /// A class is checked as a whole, but for its static and private methods.
     fn class(&mut self, class: &'a ast::StmtClassDef) {
-        let is_heir = class.bases().iter().any(|base| self.is_marked(base) && !self.text[base.range()].ends_with("DBC"));
-        let (mut is_whole, before) = (is_heir || self.has_contract(&class.decorator_list, &class.body), self.found.len());
+        let is_heir =
+            class.bases().iter().any(|base| self.is_marked(base) && !self.text[base.range()].ends_with("DBC"));
+        let (mut is_whole, before) =
+            (is_heir || self.has_contract(&class.decorator_list, &class.body), self.found.len());
         for method in class.body.iter().filter_map(Stmt::as_function_def_stmt) {
-            let is_static = method.decorator_list.iter().any(|own| &self.text[own.expression.range()] == "staticmethod");
-            let is_hook = ["__repr__", "__str__", "__post_init__", "__eq__", "__hash__"].contains(&method.name.as_str());
+            let is_static =
+                method.decorator_list.iter().any(|own| &self.text[own.expression.range()] == "staticmethod");
+            let is_hook =
+                ["__repr__", "__str__", "__post_init__", "__eq__", "__hash__"].contains(&method.name.as_str());
             let is_apart = is_static || is_hook || method.name.starts_with('_') && !method.name.starts_with("__");
             match self.has_contract(&method.decorator_list, &method.body) {
                 true if is_apart || method.name.starts_with("__") && !method.name.ends_with("__") => {
@@ -149,12 +154,17 @@ pub fn survey(code: &str) -> Result<Survey, Box<Rejected>> {
         outcome => outcome.is_err(),
     };
     let (slicer, mut seen) = (Slicer::new(&body, &sources[0]), HashSet::new());
-    let contracted = found.into_iter().filter(|found| found.is_nested || seen.insert(found.name.clone())).map(|found| {
-        let code = match found.is_nested {
-            true => Err(Error::unsupported("a contract on a nested definition", span(0, found.at), "move it to the top level")),
-            false => Ok(slicer.slice(found.name.split('.').next().unwrap_or_default())),
-        };
-        Contracted { name: found.name, line: slicer.line(found.at.start()), code }
-    });
+    let contracted =
+        found.into_iter().filter(|found| found.is_nested || seen.insert(found.name.clone())).map(|found| {
+            let code = match found.is_nested {
+                true => Err(Error::unsupported(
+                    "a contract on a nested definition",
+                    span(0, found.at),
+                    "move it to the top level",
+                )),
+                false => Ok(slicer.slice(found.name.split('.').next().unwrap_or_default())),
+            };
+            Contracted { name: found.name, line: slicer.line(found.at.start()), code }
+        });
     Ok(Survey { contracted: contracted.collect(), has_definitions, is_partly_unread, sources })
 }

@@ -89,7 +89,9 @@ impl Lowerer<'_> {
             return Ok(kind);
         }
         match (self.resolve(&call.func), &*call.func) {
-            (Some(Binding::Function(function)), _) if let Some(own) = self.stages.filter(|own| own.checked == function) => {
+            (Some(Binding::Function(function)), _)
+                if let Some(own) = self.stages.filter(|own| own.checked == function) =>
+            {
                 let args = self.args(call)?;
                 Ok(self.call_self(own, args, expr))
             }
@@ -124,7 +126,9 @@ impl Lowerer<'_> {
             (Some(Binding::Library(path)), _) => self.library_call(&path, call, expr),
             (None, Expr::Attribute(method)) => self.method_call(method, call, expr),
             // Python raises NameError before it looks at the arguments.
-            (None, Expr::Name(name)) if self.local(&name.id).is_none() && self.input(&name.id).is_none() && !self.is_alias(&name.id) => {
+            (None, Expr::Name(name))
+                if self.local(&name.id).is_none() && self.input(&name.id).is_none() && !self.is_alias(&name.id) =>
+            {
                 self.variable(name)
             }
             _ => self.refuse("calling a value", &*call.func, "call a function by its name"),
@@ -133,7 +137,9 @@ impl Lowerer<'_> {
 
     /// `old`, `entry` and `implies`, which only clauses and their helpers have.
     fn contract_call(&mut self, call: &ast::ExprCall) -> Result<Option<ExprKind>> {
-        let (Expr::Name(name), [], Origin::Spec) = (&*call.func, &*call.arguments.keywords, self.origin) else { return Ok(None) };
+        let (Expr::Name(name), [], Origin::Spec) = (&*call.func, &*call.arguments.keywords, self.origin) else {
+            return Ok(None);
+        };
         let (moment, inner): (fn(usize) -> Input, _) = match (name.id.as_str(), &*call.arguments.args, &self.view) {
             ("implies", [premise, conclusion], _) => {
                 let denied = ExprKind::Not(self.expr(premise)?);
@@ -181,8 +187,8 @@ impl Lowerer<'_> {
         let values = match (built_in.filter(|_| !is_own), &*call.arguments.args, &*call.arguments.keywords) {
             (Some(Method::Sort), ..) => {
                 let args = self.bind(call, &["*key", "*reverse"], 0)?;
-                if let Some(key) = args[0].filter(|key| self.may_read(key, &method.value)) {
-                    return self.refuse("a key that reads the list being sorted", key, "CPython empties the list meanwhile: use `sorted`");
+                if let Some(key) = args[0].filter(|key| self.may_see_list(key)) {
+                    return self.refuse("`sort` with this key here", key, "make it a statement of its own");
                 }
                 let keys = self.keys(&mut receiver, args[0], false, expr)?;
                 let reverse = self.expr_or(args[1], Value::Bool(false), expr)?;
@@ -204,14 +210,6 @@ impl Lowerer<'_> {
         Ok(ExprKind::Method(receiver, name, built_in, Args { values, keywords: Vec::new() }))
     }
 
-    /// Whether `key` names `place`, or calls a method of the object that `place` is a field of.
-    fn may_read(&self, key: &Expr, place: &Expr) -> bool {
-        let text = |expr: &Expr| self.program.text(self.span(expr));
-        let owner = place.as_attribute_expr().map(|field| text(&field.value));
-        let is_method = |method: &ast::ExprAttribute| Some(text(&method.value)) == owner && self.is_class_method(&method.attr);
-        ast::helpers::any_over_expr(key, &|part: &Expr| text(part) == text(place) || part.as_attribute_expr().is_some_and(is_method))
-    }
-
     /// The keys and then `reverse` or `default`, which as an argument is evaluated before any key is.
     fn option_first(&mut self, keys: ir::Expr, option: Option<ir::Expr>) -> Vec<ir::Expr> {
         let is_fixed = |value: &ir::Expr| matches!(*value.kind, ExprKind::Const(_));
@@ -225,7 +223,13 @@ impl Lowerer<'_> {
     }
 
     /// The list of `key(item)` for each of `items`, which is rewritten so that it is evaluated once.
-    fn keys(&mut self, items: &mut ir::Expr, key: Option<&Expr>, copy: bool, expr: &Expr) -> Result<ir::Expr> {
+    pub(super) fn keys(
+        &mut self,
+        items: &mut ir::Expr,
+        key: Option<&Expr>,
+        copy: bool,
+        expr: &Expr,
+    ) -> Result<ir::Expr> {
         let Some(key) = key.filter(|key| !key.is_none_literal_expr()) else {
             return Ok(self.constant(Value::None, expr));
         };

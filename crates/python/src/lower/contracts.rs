@@ -78,9 +78,7 @@ impl Lowerer<'_> {
     /// Notes a store to a field, which may set off a check of the invariants.
     pub(super) fn note_store(&mut self, base: &Expr, name: &str) -> Result<()> {
         let (enforced, class) = (&self.names.enforced, self.class.filter(|_| self.is_instance(base)));
-        let is_guarded = |class: &ir::Class| {
-            matches!(class.attribute(name), Some(Attribute::Method(own)) if enforced.unguarded.contains_key(&own))
-        };
+        let is_guarded = |class: &ir::Class| matches!(class.attribute(name), Some(Attribute::Method(own)) if enforced.unguarded.contains_key(&own));
         if self.program.classes.iter().any(is_guarded) {
             return self.refuse(&format!("a field called like the method `{name}`"), base, "rename one of the two");
         }

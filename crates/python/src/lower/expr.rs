@@ -324,6 +324,15 @@ impl Lowerer<'_> {
                     Some(ir::Iter::Range(bounds)) => {
                         ExprKind::Builtin(Builtin::InRange, [item].into_iter().chain(*bounds).collect())
                     }
+                    // Keys are looked up by hash, which a list has not.
+                    Some(keys @ ir::Iter::Dict(_, ir::View::Keys)) => {
+                        let (slot, keys) = (self.temporary(), self.materialize(keys, right));
+                        let within = |item, all| {
+                            self.make(ExprKind::Compare(self.make(item, left), vec![(CmpOp::In, all)]), compare)
+                        };
+                        let hash = within(ExprKind::Bind(slot, item), self.make(ExprKind::Dict(Vec::new()), right));
+                        ExprKind::Or(vec![hash, within(ExprKind::Local(slot), keys)])
+                    }
                     Some(iter) => ExprKind::Compare(item, vec![(CmpOp::In, self.materialize(iter, right))]),
                 };
                 return Ok(if op == CmpOp::In { test } else { ExprKind::Not(self.make(test, compare)) });

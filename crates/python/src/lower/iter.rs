@@ -97,6 +97,14 @@ impl Lowerer<'_> {
 
     /// A generator, `map` or `filter`, consumed as `collect` says.
     pub(super) fn lazy(&mut self, expr: &Expr, collect: Collect) -> Result<Option<ir::Expr>> {
+        // Passing out of an iterator, StopIteration ends it or becomes a RuntimeError.
+        let may_stop = |part: &Expr| {
+            part.as_call_expr()
+                .is_some_and(|call| call.arguments.len() == 1 && self.library(&call.func).as_deref() == Some("next"))
+        };
+        if self.is_lazy(expr) && ast::helpers::any_over_expr(expr, &may_stop) {
+            return self.refuse("`next` with no default inside a generator", expr, "give it a default");
+        }
         match expr {
             Expr::Generator(generator) => {
                 let kind = self.comprehension(collect, &[&generator.elt], &generator.generators, expr)?;

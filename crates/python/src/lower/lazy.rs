@@ -1,9 +1,15 @@
-//! The consumers that can tell a generator from a list of its items.
+//! The calls that can tell when a generator's items, or a sort's keys, are made.
 
 use super::Lowerer;
 use crate::error::Result;
-use ir::{Args, Block, CmpOp, Collect, Comprehension, ExprKind, Head, Loop, Method, StmtKind, Target};
-use ruff_python_ast::Expr;
+use crate::names::Binding;
+use crate::syntax::Mentions;
+use ir::{Args, Block, CmpOp, Collect, Comprehension, ExprKind, Head, Loop, Method, StmtKind, Target, Try, Value};
+use ruff_python_ast::{Expr, ExprAttribute, ExprCall};
+
+fn method_call(expr: &Expr) -> Option<(&ExprCall, &ExprAttribute)> {
+    expr.as_call_expr().and_then(|call| Some((call, call.func.as_attribute_expr()?)))
+}
 
 impl Lowerer<'_> {
     pub(super) fn is_lazy(&self, expr: &Expr) -> bool {
@@ -28,9 +34,51 @@ impl Lowerer<'_> {
         Ok(ExprKind::And(vec![keep, make(ExprKind::Comprehension(Comprehension { element, ..generator }))]))
     }
 
+    /// Whether a sort's key names anything but its own parameter and built-ins.
+    pub(super) fn may_see_list(&self, key: &Expr) -> bool {
+        let own = key.as_lambda_expr().and_then(|lambda| lambda.parameters.as_ref());
+        let is_closed = |name: &str| {
+            own.is_some_and(|own| own.includes(name)) || matches!(self.binding(name), Some(Binding::Library(_)))
+        };
+        !Mentions::of(key).read.iter().all(|name| is_closed(&name.id))
+    }
+
+    /// `items.sort(key=…)` with such a key. CPython empties the list while it makes the keys.
+    pub(super) fn sort(&mut self, expr: &Expr) -> Result<Option<Block>> {
+        let Some((call, method)) =
+            method_call(expr).filter(|(_, method)| &method.attr == "sort" && !self.is_class_method("sort"))
+        else {
+            return Ok(None);
+        };
+        let args = self.bind(call, &["*key", "*reverse"], 0)?;
+        if !args[0].is_some_and(|key| self.may_see_list(key)) {
+            return Ok(None);
+        }
+        let ([list, reverse, saved, keys], at) = ([(); 4].map(|()| self.temporary()), self.span(expr));
+        let (make, stmt) = (|kind| ir::Expr::new(kind, at), |kind| ir::Stmt { kind, span: at });
+        let (local, none) = (|slot| make(ExprKind::Local(slot)), make(ExprKind::Const(Value::None)));
+        let assign = |slot, value| stmt(StmtKind::Assign(vec![Target::Local(slot)], value));
+        let apply = |method: Method, values| {
+            let args = Args { values, keywords: Vec::new() };
+            stmt(StmtKind::Expr(make(ExprKind::Method(local(list), <&str>::from(method).into(), Some(method), args))))
+        };
+        let mut copy = local(list);
+        let body = vec![assign(keys, self.keys(&mut copy, args[0], true, expr)?)];
+        let whole = Target::Slice(local(list), Box::new([none.clone(), none]));
+        let finally = vec![stmt(StmtKind::Assign(vec![whole], local(saved)))];
+        Ok(Some(vec![
+            assign(list, self.expr(&method.value)?),
+            assign(reverse, self.expr_or(args[1], Value::Bool(false), expr)?),
+            assign(saved, copy),
+            apply(Method::Clear, Vec::new()),
+            stmt(StmtKind::Try(Box::new(Try { body, handlers: Vec::new(), orelse: Vec::new(), finally }))),
+            apply(Method::Sort, vec![local(keys), local(reverse)]),
+        ]))
+    }
+
     /// `receiver.extend(generator)` or `update`, as loops: each item is in before the next is made.
     pub(super) fn feed(&mut self, expr: &Expr) -> Result<Option<Block>> {
-        let Some((call, method)) = expr.as_call_expr().and_then(|call| Some((call, call.func.as_attribute_expr()?))) else {
+        let Some((call, method)) = method_call(expr) else {
             return Ok(None);
         };
         let (Ok(built_in @ (Method::Extend | Method::Update)), [items], []) =

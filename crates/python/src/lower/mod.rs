@@ -173,6 +173,7 @@ impl<'a> Lowerer<'a> {
                 Some(Binding::Global(global))
             }
             (_, Some((_, binding))) => Some(binding.clone()),
+            _ if self.origin == Origin::Code => self.names.resolve(&self.attribute_name(name), self.origin),
             _ => self.names.resolve(name, self.origin),
         }
     }

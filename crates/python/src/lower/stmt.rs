@@ -17,6 +17,7 @@ impl Lowerer<'_> {
             match stmt {
                 Stmt::Match(matched) => block.extend(self.match_cases(matched)?),
                 Stmt::Expr(call) if let Some(steps) = self.feed(&call.value)? => block.extend(steps),
+                Stmt::Expr(call) if let Some(steps) = self.sort(&call.value)? => block.extend(steps),
                 Stmt::AnnAssign(ast::StmtAnnAssign { value: None, target, .. }) if target.is_name_expr() => {}
                 Stmt::Delete(delete) => {
                     for target in &delete.targets {

@@ -200,6 +200,7 @@ impl<'a> Module<'a> {
             }
             value => field.default = value.map(|value| self.constant(value, Some(class))),
         }
+        self.field_defaults.extend(field.default.map(|global| (global, span(source, assign.range()))));
         if self.program.text(span(source, assign.annotation.range())).contains("InitVar") {
             Err(refuse())
         } else {

@@ -132,8 +132,11 @@ impl<'a> Module<'a> {
         lowerer.instance = first.filter(|first| self.has_instance(id) && !bound.contains(&first.as_str()));
         // Only the wrapper turns an exception that is not listed into deal's own, which a handler could tell.
         let may_catch = self.program.text(span(place.source, def.range())).contains("except");
-        lowerer.stages =
-            place.checks.as_ref().filter(|(_, checks)| !may_catch || checks.raises.is_none()).map(|(stages, _)| *stages).filter(|_| false);
+        lowerer.stages = place
+            .checks
+            .as_ref()
+            .filter(|(_, checks)| !may_catch || checks.raises.is_none())
+            .map(|(stages, _)| *stages);
         for (index, param) in function.params.iter().enumerate() {
             // A nested function's own local hides the outer one that it is passed.
             let is_hidden = place.is_nested

@@ -60,6 +60,8 @@ pub(crate) struct Module<'a> {
     /// The contract libraries' exceptions, declared as they are needed.
     pub violations: HashMap<&'static str, ir::Exception>,
     pub raises_on_import: bool,
+    /// The globals that hold the defaults of dataclasses' fields.
+    field_defaults: Vec<(usize, Span)>,
     steps: Vec<Step<'a>>,
     has_lazy_annotations: bool,
 }
@@ -279,7 +281,12 @@ impl<'a> Module<'a> {
             self.lower_reachable(uses, None)?;
             self.run(&block, slots, at)?;
         }
-        Ok(())
+        match self.field_defaults.iter().find(|(global, _)| self.program.globals[*global].is_mutable()) {
+            Some((_, at)) => {
+                Err(Error::unsupported("a mutable default of a field", *at, "use `field(default_factory=…)`"))
+            }
+            None => Ok(()),
+        }
     }
 
     fn run(&mut self, block: &[ir::Stmt], slots: usize, at: Span) -> Result<()> {
@@ -287,9 +294,9 @@ impl<'a> Module<'a> {
         machine.globals.clone_from(&self.program.globals);
         let why = match machine.import(block, slots) {
             Err(Stop::Raise(exception)) => {
- self.raises_on_import = true;
- format!("raises {}", self.program.exceptions.name(exception))
-}
+                self.raises_on_import = true;
+                format!("raises {}", self.program.exceptions.name(exception))
+            }
             Err(Stop::Unsupported(what)) => format!("needs {what}"),
             Err(_) => "takes too long".into(),
             Ok(()) if machine.is_variable || machine.is_inexact => {
@@ -342,7 +349,8 @@ impl<'a> Module<'a> {
             } else if self.defs[function].ast.is_none() {
                 if tried.insert((function, false)) {
                     uses.methods.push("__post_init__".into());
-                    uses.functions.extend(self.defs[function].class.and_then(|class| self.names.enforced.watchers.get(&class)));
+                    uses.functions
+                        .extend(self.defs[function].class.and_then(|class| self.names.enforced.watchers.get(&class)));
                 }
             }
         }

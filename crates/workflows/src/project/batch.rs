@@ -52,7 +52,8 @@ pub struct ProjectProgress {
 }
 
 async fn run<T: DeserializeOwned>(engine: &dyn Engine, kind: &str, input: Value) -> Result<T, Box<VerifyResult>> {
-    let read = |output| serde_json::from_value(output).map_err(|error| Interruption::Crashed { message: error.to_string() });
+    let read =
+        |output| serde_json::from_value(output).map_err(|error| Interruption::Crashed { message: error.to_string() });
     engine.run(kind, input).await.and_then(read).map_err(|interruption| VerifyResult::interrupted(&interruption).into())
 }
 
@@ -82,8 +83,11 @@ pub async fn verify_files(
     // Every shard must see the same order.
     files.sort_by(|left, right| left.path.cmp(&right.path));
     let has_spec = !is_general(&spec);
-    let plans: Vec<Vec<Unit>> =
-        stream::iter(&files).map(|file| units(file, has_spec, files.len() == 1, engine)).buffered(IN_FLIGHT).collect().await;
+    let plans: Vec<Vec<Unit>> = stream::iter(&files)
+        .map(|file| units(file, has_spec, files.len() == 1, engine))
+        .buffered(IN_FLIGHT)
+        .collect()
+        .await;
     let all = || files.iter().zip(&plans).flat_map(|(file, units)| units.iter().map(move |unit| (file, unit)));
     let own: Vec<(&ProjectFile, &Unit)> = all().skip(index - 1).step_by(count).collect();
 

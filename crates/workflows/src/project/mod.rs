@@ -6,7 +6,7 @@ mod report;
 mod sarif;
 mod worst;
 
-pub use batch::{ProjectProgress, ProjectFile, ProjectRequest, Shard, verify_files};
+pub use batch::{ProjectFile, ProjectProgress, ProjectRequest, Shard, verify_files};
 pub use report::{FunctionResult, ProjectResult, ProjectSummary};
 pub(crate) use worst::is_general;
 pub use worst::verify;

@@ -3,8 +3,7 @@
 use crate::verify::{VerifyResult, VerifyStatus};
 use serde::{Deserialize, Serialize};
 
-const PARTLY_UNREAD: &str =
-    "The parts of the module that it does not use were not read: importing them succeeds and changes nothing that it uses.";
+const PARTLY_UNREAD: &str = "The parts of the module that it does not use were not read: importing them succeeds and changes nothing that it uses.";
 
 /// A function or a class with a contract.
 #[derive(Serialize, Deserialize)]

@@ -56,7 +56,12 @@ impl FunctionResult {
 }
 
 impl ProjectResult {
-    pub(super) fn new(results: Vec<FunctionResult>, files: usize, skipped_files: usize, in_other_shards: usize) -> Self {
+    pub(super) fn new(
+        results: Vec<FunctionResult>,
+        files: usize,
+        skipped_files: usize,
+        in_other_shards: usize,
+    ) -> Self {
         let statuses = || results.iter().map(|own| own.result.status);
         let count = |status| statuses().filter(|own| *own == status).count();
         let summary = ProjectSummary {
@@ -84,17 +89,22 @@ impl ProjectResult {
 
     /// The proofs, then the rest, so that what needs work is next to the summary.
     pub fn render(&self, colour: bool) -> String {
-        let ProjectSummary { verified, refuted, unknown, not_checked, files, skipped_files, in_other_shards } = self.summary;
+        let ProjectSummary { verified, refuted, unknown, not_checked, files, skipped_files, in_other_shards } =
+            self.summary;
         if self.results.is_empty() && in_other_shards == 0 {
             let kinds = "icontract and deal decorators, and `pre:`, `post:` and `inv:` in docstrings";
             return format!("no contract found in {}; contracts are {kinds}", counted(files, "Python file"));
         }
-        let (proved, rest): (Vec<_>, Vec<_>) = self.results.iter().partition(|own| own.result.status == VerifyStatus::Verified);
+        let (proved, rest): (Vec<_>, Vec<_>) =
+            self.results.iter().partition(|own| own.result.status == VerifyStatus::Verified);
         let mut lines: Vec<String> = proved.iter().chain(&rest).map(|own| own.render(colour)).collect();
         let mut assumptions: Vec<&String> = proved.iter().flat_map(|own| &own.result.assumptions).collect();
         assumptions.sort_unstable();
         assumptions.dedup();
-        lines.splice(proved.len()..proved.len(), assumptions.iter().map(|own| format!("  where it applies, assumes: {own}")));
+        lines.splice(
+            proved.len()..proved.len(),
+            assumptions.iter().map(|own| format!("  where it applies, assumes: {own}")),
+        );
         let mut summary = format!(
             "{} in {}: {verified} verified, {refuted} refuted, {unknown} unknown, {not_checked} not checked",
             counted(self.results.len(), "check"),

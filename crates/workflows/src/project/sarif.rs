@@ -36,7 +36,9 @@ fn finding(FunctionResult { file, line, result }: &FunctionResult) -> Option<Val
     }
     lines.extend(first.and_then(|first| first.help.clone()));
     let region = match first.and_then(|first| first.span.as_ref()).filter(|at| at.source == "code") {
-        Some(at) => json!({ "startLine": at.line, "startColumn": at.column, "endLine": at.end_line, "endColumn": at.end_column }),
+        Some(at) => {
+            json!({ "startLine": at.line, "startColumn": at.column, "endLine": at.end_line, "endColumn": at.end_column })
+        }
         None => json!({ "startLine": line }),
     };
     // In a message, `[text](target)` is a link.

@@ -81,7 +81,9 @@ pub(super) fn merge(mut results: Vec<VerifyResult>) -> VerifyResult {
         }
         if result.properties.is_empty() {
             result.assumptions.retain(|assumption| !assumption.starts_with("The contract promises nothing"));
-            result.assumptions.push(format!("`{name}` promises nothing, so it was checked only for crashes and endless loops."));
+            result
+                .assumptions
+                .push(format!("`{name}` promises nothing, so it was checked only for crashes and endless loops."));
         }
         result.assumptions.retain(|assumption| !all.assumptions.contains(assumption));
         all.assumptions.extend(result.assumptions);
