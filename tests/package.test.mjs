@@ -84,6 +84,7 @@ test("the types hold under strict TypeScript, with no `any`", async () => {
   }
 });
 
+// Pyodide names the package `ws`, which Vite's development server must resolve: that is why it is a dependency.
 const VITE = { root: join(cwd, "browser"), configFile: false, logLevel: "error" };
 const HOSTS = {
   async built() {

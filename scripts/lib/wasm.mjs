@@ -10,12 +10,13 @@ export default function init(options: { module_or_path: object }): Promise<unkno
 
 /**
  * The declarations are shipped, and wasm-bindgen's own for its loader use `any` and need the DOM's types, which a
- * project for Node lacks. Those of the API stay as they were generated.
+ * project for Node lacks.
  * @param {string} file
  */
 function narrowLoaderTypes(file) {
   const [api] = readFileSync(file, "utf8").split("export type InitInput");
-  writeFileSync(file, `/// <reference lib="esnext.disposable" />\n${api}${LOADER_TYPES}`);
+  const portable = api.replaceAll("WebAssembly.Memory", "{ readonly buffer: ArrayBuffer }");
+  writeFileSync(file, `/// <reference lib="esnext.disposable" />\n${portable}${LOADER_TYPES}`);
 }
 
 /**
