@@ -44,6 +44,19 @@ test("code that looks like a stub passes when the spec demands just that", async
   assert.equal((await judge(idle, { state: { left: "int" }, invariant: "self.left >= 0" })).verdict, "partial_pass");
 });
 
+test("code that only raises, only empties its argument or does nothing is a stub too", async () => {
+  const stubs = [
+    ["def f(x: int) -> int:\n    raise ValueError", { ensures: "result > x", raises: ["ValueError"] }],
+    [sortDesc("items.clear()\n    return items"), SORTED],
+    [
+      "class Tally:\n    def __init__(self):\n        self.n = 0\n    def add(self, k: int):\n        pass",
+      { invariant: "self.n >= 0" },
+    ],
+  ];
+  for (const [code, spec] of stubs)
+    assert.equal((await judge(code, spec)).gates.gate1_deterministic.isStub, true, code);
+});
+
 test("a mutant that meets a weak spec is reported, and none for a strong one", async () => {
   const code = "def larger(a: int, b: int) -> int:\n    if a > b:\n        return a\n    return b";
   const weaknesses = async (ensures) => (await judge(code, { ensures })).gates.gate1_deterministic.weaknesses;
@@ -111,6 +124,13 @@ const OUTSIDE = {
         `import operator\ndef take(self, n: int):\n    if n > self.left:\n        ${slip}raise ValueError\n    self.left = operator.sub(self.left, n)`,
     ),
     { state: { left: "int" }, invariant: "self.left >= 0", raises: ["ValueError"] },
+  ],
+  "aliases, literals and a module that only a clause names": [
+    ...["", " + 'x' * (mode == 'up')"].map(
+      (slip) =>
+        `from typing import Iterable, Literal\nRows = Iterable[str]\nN = 3\ndef f(rows: Rows, mode: Literal["up", "down"], n=N):\n    return {"up": "u", "down": "d"}[mode].encode().decode()${slip}`,
+    ),
+    { ensures: "collections.Counter(result).total() == 1" },
   ],
   "a whole class": [
     ...[2, 3].map(
@@ -192,6 +212,7 @@ const PAIRS = [
   ["equivalent", "def f(x: int): return x * 2", "def g(y): return y + y"],
   ["different", "def f(x: int): return x // 2", "def f(x): return int(x / 2)", { requires: "x >= 0" }],
   ["different", "def f(x: int, y: int): return 0", "def f(x, y): return int(7 * x + 3 * y == 100003 and x - y == 429)"],
+  ["equivalent", "def f(x): return x + x", "def f(y: int): return 2 * y"],
   ["equivalent", "def f(x: int): return abs(x)", "def f(x): return x", { requires: "x >= 0" }],
   ["equivalent", "def f(a: int, b: int): return a % b", "def f(a, b): return a - a // b * b"],
   ["different", "def f(a: int, b: int): return a // b", "def f(a, b): return a // b if b else 0"],
@@ -209,6 +230,13 @@ const PAIRS = [
     "def f(x: int): return 0",
     "def abs(x): return 10**9\ndef f(x): return int(x * 7 == 4011)",
     { requires: "abs(x) < 1000 or x == 5000" },
+  ],
+  // A step invariant is no precondition.
+  [
+    "different",
+    "def add(self, n: int):\n    self.left += n",
+    "def add(self, n):\n    self.left += n + (7 * n + 3 * self.left == 100003 and n - self.left == 429)",
+    { ...METHOD, invariant: "self.left == old(self.left) + n" },
   ],
   ["different", slug(""), slug(".strip('-')")],
   ["unknown", slug(""), slug("[:]")],

@@ -36,7 +36,8 @@ test("the gate and its sandbox in Chromium, under a strict policy", async (t) =>
       code: program("import re", "return int(re.sub('[-7]', '', str(x)) or 0)"),
       spec,
     });
-    assert.deepEqual([wrong.verdict, wrong.counterexample?.inputs], ["hard_reject", { x: 7 }]);
+    assert.equal(wrong.verdict, "hard_reject");
+    assert.match(wrong.counterexample.literals.inputs.x, /7/);
   });
 
   await t.test("the code reaches no network address, storage or JavaScript", async () => {

@@ -24,7 +24,7 @@ impl Examination {
 }
 
 fn unanswered(refusal: Refusal) -> VerifyResult {
-    let is_faulty = refusal.severity == Severity::Error && refusal.code != "unsupported";
+    let is_faulty = refusal.severity == Severity::Error;
     VerifyResult::new(if is_faulty { VerifyStatus::EncodingError } else { VerifyStatus::Unknown }, vec![*refusal])
 }
 
@@ -57,7 +57,7 @@ pub async fn examine(bench: Bench<'_>, subject: &Subject) -> Examination {
     verification
         .diagnostics
         .iter_mut()
-        .filter(|own| own.code == "unsupported")
+        .filter(|own| own.code == "unsupported" || fuzzer.is_some())
         .for_each(|own| own.severity = Severity::Warning);
     let failure = fuzzer.as_mut().and_then(|fuzzer| fuzzer.found.failure.take());
     Examination { verification: failure.unwrap_or(verification), has_contract, fuzzer }

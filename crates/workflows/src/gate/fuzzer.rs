@@ -91,7 +91,7 @@ impl Fuzzer {
 
     fn is_stuck(&self) -> bool {
         self.slow.len() >= SLOW_LIMIT
-            || self.round > 1 && self.found.runs == 0 && (!self.slow.is_empty() || self.obstacle.is_some())
+            || self.found.runs == 0 && (self.round > 1 && !self.slow.is_empty() || self.obstacle.is_some())
     }
 
     fn learn(&mut self, seen: Observation, trial: Trial) {

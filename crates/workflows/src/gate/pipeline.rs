@@ -114,7 +114,10 @@ impl GateResult {
             (first.status == GateStatus::Inconclusive).then(|| first.summary.clone()).into_iter().collect();
         let checks = second.checks.iter().skip(1).filter(|own| is_open(own.status));
         review.extend(checks.map(|own| format!("{}: {}", label(own.name), own.evidence)));
-        review.extend((fourth.status == GateStatus::Inconclusive && fourth.runs == 0).then(|| fourth.summary.clone()));
+        review.extend(
+            (fourth.status == GateStatus::Inconclusive && fourth.runs == 0 && fourth.summary != first.summary)
+                .then(|| fourth.summary.clone()),
+        );
         review.extend(
             fourth
                 .comparisons
@@ -184,6 +187,9 @@ impl Pipeline<'_> {
             result.gates.gate2_consistency = consistency::skipped("a run breaks the spec");
             result.adopt(failure);
             return result.conclude();
+        }
+        if fourth.status == GateStatus::Inconclusive && examined.has_contract {
+            result.gates.gate1_deterministic.summary = fourth.summary.clone();
         }
         self.compare(subject, fourth).await;
         result.review.extend(obstacle.filter(|_| runs > 0).map(|why| format!("some runs could not be judged: {why}")));

@@ -46,20 +46,25 @@ class Sandbox {
         else reject(new Interrupted(outcome));
       };
       const abort = (): void => finish({ reason: "aborted" }, true);
+      /** Once CPython is up, a hang or a crash is the answer for the input that was running. */
+      const giveUp = (reply: { outcome: string; message: string }): void =>
+        finish(
+          this.#isReady ? [...replies, JSON.stringify(reply)] : { reason: "crashed", message: reply.message },
+          true,
+        );
       const wait = (limitMs: number): void => {
         clearTimeout(timer);
-        const slow = (): string[] => [...replies, JSON.stringify(TOO_SLOW)];
-        timer = setTimeout(() => finish(this.#isReady ? slow() : { reason: "timeout" }, true), limitMs);
+        timer = setTimeout(() => giveUp(TOO_SLOW), limitMs);
       };
       this.#listener = (message) => {
         if (message.type === "reply") return void replies.push(message.reply);
         if (message.type === "done") return finish(replies, message.isSpent);
-        if (message.type === "failed") return finish({ reason: "crashed", message: message.message }, true);
+        if (message.type === "failed") return giveUp({ outcome: "unknown", message: message.message });
         if (message.type === "loading") onPythonProgress?.(message.fraction);
         this.#isReady ||= message.type === "started";
         wait(
           message.type === "running"
-            ? batch.batchMs + batch.runMs + GRACE_MS
+            ? 2 * batch.batchMs + batch.runMs + GRACE_MS
             : this.#isReady
               ? IMPORT_MS + GRACE_MS
               : START_MS,

@@ -11,6 +11,8 @@ declare const PYODIDE_LOCK: string;
 const REPLY_LIMIT = 64 * 1024;
 /** A batch ends once this many of its runs had to be stopped. */
 const STOP_LIMIT = 5;
+/** The seal stops most runs at their limit; the host ends the rest this much later. */
+const OVERRUN_MS = 100;
 /** WebAssembly never gives memory back, so a sandbox that has grown past this is replaced. */
 const SPENT_BYTES = 256 * 2 ** 20;
 
@@ -79,7 +81,9 @@ class Interpreter {
     this.seal.deadline = performance.now() + limitMs;
     const bytes = python.stringToNewUTF8(text);
     const argument = python._PyUnicode_FromString(bytes);
-    const result = this.host.within(limitMs * 2, () => python._PyObject_CallOneArg(this.#entryPoints[name], argument));
+    const result = this.host.within(limitMs + OVERRUN_MS, () =>
+      python._PyObject_CallOneArg(this.#entryPoints[name], argument),
+    );
     if (!result) throw new Stopped("unknown", "CPython could not load the code or its spec");
     const reply = python.UTF8ToString(python._PyUnicode_AsUTF8(result), REPLY_LIMIT);
     python._free(bytes);
@@ -106,15 +110,30 @@ class Interpreter {
     }
   }
 
+  /** Parts of the library import others on first use. A run that was slow for that has another go, with more time. */
+  #runOne({ setUp, runMs, batchMs }: Batch, input: string): string {
+    this.seal.hasOpened = false;
+    try {
+      return this.#call("run", input, runMs);
+    } catch (error) {
+      if (!(error instanceof Stopped && error.outcome === "too_slow" && this.seal.hasOpened && batchMs > runMs))
+        throw error;
+      this.restore();
+      this.#call("load", setUp, IMPORT_MS);
+      return this.#call("run", input, batchMs);
+    }
+  }
+
   /** Leaves the memory as the program left it. */
-  *run({ setUp, inputs, runMs, batchMs }: Batch): Generator<string> {
+  *run(batch: Batch): Generator<string> {
+    const { setUp, inputs, batchMs } = batch;
     const [end, { isTest }] = [performance.now() + batchMs, JSON.parse(setUp)];
     let [isLoaded, stops] = [false, 0];
     for (const input of inputs) {
       try {
         if (!isLoaded) this.#call("load", setUp, IMPORT_MS);
         isLoaded = true;
-        const reply = this.#call("run", input, runMs);
+        const reply = this.#runOne(batch, input);
         yield reply;
         if (isTest && reply.startsWith('{"outcome": "violated"')) return;
       } catch (error) {
@@ -132,6 +151,13 @@ class Interpreter {
 
 async function start(host: SandboxHost): Promise<Interpreter> {
   const { loadPyodide, createModule, indexURL } = await host.load();
+  // Pyodide's finalizers would call into CPython between runs, about objects from before a restore.
+  Object.assign(globalThis, {
+    FinalizationRegistry: class {
+      register(): void {}
+      unregister(): void {}
+    },
+  });
   const seal = new Seal();
   let python: Promise<CPython> | undefined;
   const createPyodideModule = (settings: Settings): Promise<CPython> => {

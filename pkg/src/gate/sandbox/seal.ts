@@ -40,6 +40,8 @@ export class Stopped extends Error {
 export class Seal {
   isClosed = false;
   deadline = Number.POSITIVE_INFINITY;
+  /** Set whenever a file is opened, which is how the library is imported. */
+  hasOpened = false;
 
   /** Changes `imports` in place, so that the functions that Emscripten links later are guarded too. */
   guard(imports: Record<string, unknown>): void {
@@ -66,7 +68,10 @@ export class Seal {
         bytes >>> 0 > MEMORY_LIMIT ? refuse(`use more than ${MEMORY_LIMIT >> 20} MB`) : original(bytes);
     }
     if (name === "__syscall_openat") {
-      return (...args) => (args[2] & WRITE_FLAGS ? refuse("write a file") : original(...args));
+      return (...args) => {
+        this.hasOpened = true;
+        return args[2] & WRITE_FLAGS ? refuse("write a file") : original(...args);
+      };
     }
     return name === "__syscall_ioctl" ? () => -ENOTTY : () => refuse(`reach the host (${name})`);
   }

@@ -2,7 +2,7 @@
 
 use super::{Halt, Subject};
 use crate::gate::source::outline::Outline;
-use crate::gate::source::program::{Program, is_mutable};
+use crate::gate::source::program::{MODULES, Program, is_mutable};
 use crate::gate::source::read_spec;
 use crate::gate::source::stand_in::StandIn;
 use crate::host::Host;
@@ -10,6 +10,9 @@ use crate::verify::decide::{Decision, decide};
 use crate::verify::{VerifyResult, prepare, report};
 use ir::{Input, Task};
 use serde::{Deserialize, Serialize};
+
+/// A gate judges many programs and has more tests to come, so it spends this share of what `verify` would.
+const PROOF_SHARE: f64 = 0.3;
 
 #[derive(Serialize, Deserialize)]
 pub struct Checked {
@@ -43,7 +46,7 @@ pub fn check(subject: Subject, host: Host) -> Result<Checked, Halt> {
     let start = (host.now)();
     let mut checked = match prepare(&subject.code, subject.spec) {
         Ok((lowered, spec)) => {
-            let decision = decide(&lowered, &[], host)?;
+            let decision = decide(&lowered, &[], host.within((host.deadline - start) * PROOF_SHARE))?;
             let needs_cpython = matches!(&decision, Decision::Open(doubt) if doubt.obstacle.is_some());
             Checked {
                 verification: report(&lowered, &spec, decision),
@@ -52,7 +55,10 @@ pub fn check(subject: Subject, host: Host) -> Result<Checked, Halt> {
             }
         }
         Err(refused) => {
-            let needs_cpython = refused.diagnostics.iter().any(|own| own.code == "unsupported");
+            let is_module =
+                |message: &str| MODULES.iter().any(|name| message.starts_with(&format!("the contract names `{name}`")));
+            let needs_cpython =
+                refused.diagnostics.iter().any(|own| own.code == "unsupported" || is_module(&own.message));
             Checked { verification: *refused, needs_cpython, has_contract: true }
         }
     };

@@ -10,7 +10,7 @@ use crate::gate::trial::{self, Trial};
 use crate::host::Host;
 use crate::verify::decide::{Decision, decide};
 use python::{Clauses, Spec};
-use ruff_python_ast::Stmt;
+use ruff_python_ast::{Stmt, StmtFunctionDef};
 use serde::{Deserialize, Serialize};
 
 const ADAPTER: &str = "proviso_adapter";
@@ -33,10 +33,22 @@ pub enum Answer {
     Open,
 }
 
+fn last_function(outline: &Outline) -> Option<&StmtFunctionDef> {
+    outline.body.iter().rev().find_map(Stmt::as_function_def_stmt)
+}
+
 /// Both programs under the precondition alone, and with the first one's parameters.
 pub fn adapt((first, second): (Subject, String)) -> Result<[Subject; 2], Halt> {
     let mut spec = Spec { ensures: Clauses::default(), raises: Clauses::default(), ..read_spec(first.spec)? };
-    let (program, other) = (Program::read(&first.code, serde_json::json!(spec))?, Outline::parse(&second)?);
+    let other = Outline::parse(&second)?;
+    let program = Program::read(&first.code, serde_json::json!(spec)).or_else(|refusal| {
+        // The second may have the annotations that the first lacks.
+        let (own, typed) = (Outline::parse(&first.code)?, Program::read(&second, serde_json::json!(spec)).ok());
+        let (def, typed) = last_function(&own).zip(typed).ok_or(refusal)?;
+        let names = def.parameters.iter().map(|own| own.name().to_string()).filter(|name| name != "self");
+        spec.params = names.zip(typed.first().1.params.iter().map(|own| own.annotation.clone())).collect();
+        Program::read(&first.code, serde_json::json!(spec))
+    })?;
     let callee = program.first().1;
     if !callee.takes_self || program.is_sequence {
         spec.invariant = Clauses::default();
@@ -49,8 +61,8 @@ pub fn adapt((first, second): (Subject, String)) -> Result<[Subject; 2], Halt> {
     let mut twin = Subject::new(&other.text, &spec);
     let names: Vec<&str> =
         callee.takes_self.then_some("self").into_iter().chain(spec.params.keys().map(String::as_str)).collect();
-    let named = other.function(&program.subject).or(other.body.iter().rev().find_map(Stmt::as_function_def_stmt));
-    let is_alike = |def: &&ruff_python_ast::StmtFunctionDef| {
+    let named = other.function(&program.subject).or(last_function(&other));
+    let is_alike = |def: &&StmtFunctionDef| {
         def.name.as_str() == program.subject
             && def.parameters.iter().map(|own| own.name().as_str()).eq(names.iter().copied())
     };
@@ -117,7 +129,7 @@ pub fn equate(Question { pair, raised }: Question, host: Host) -> Result<Answer,
         (pair.clone().map(|own| Program::read(&own.code, own.spec)), pair[0].lower()?);
     let (first, second) = (first?, second?);
     // Code in the subset does nothing but compute, so the same text does the same.
-    if Outline::parse(&first.code)?.without_prose() == Outline::parse(&second.code)?.without_prose() {
+    if first.code.trim() == second.code.trim() && first.subject == second.subject {
         return Ok(Answer::Proved);
     }
     let has_mutable_field = |(name, kind): &(ir::Name, ir::Type)| matches!(kind, ir::Type::Object(_, fields) if &**name == "self" && fields.iter().any(|(_, own)| is_mutable(own)));
@@ -138,7 +150,9 @@ pub fn equate(Question { pair, raised }: Question, host: Host) -> Result<Answer,
         let mut own = Spec { function: Some(program.subject.clone()), test_inputs: Vec::new(), ..spec.clone() };
         let mut code = program.code.clone();
         if !is_bare {
-            let before = Facts { before: [spec.requires.texts(), spec.invariant.texts()].concat(), after: Vec::new() };
+            // A step invariant is no precondition, so only what the task itself assumes is assumed.
+            let assumed = plain.task.entries[0].requires.iter().map(|own| own.clause.text.as_str());
+            let before = Facts { before: assumed.collect(), after: Vec::new() };
             own = Spec {
                 function: Some("proviso_own".into()),
                 ..lemma::write(&first, &spec, "", &before, &Facts::default())?.1

@@ -98,8 +98,11 @@ impl Sample<'_> {
         let (task, (_, first)) = (&self.lowered.task, self.runs.first()?);
         let always = |expected: &dyn Fn(&Run) -> Value| {
             self.runs.iter().all(|(_, run)| {
-                run.result.iter().flatten().any(|value| value.is_same(&expected(run)))
-                    && run.before.iter().zip(&run.after).all(|(before, after)| before.is_same(after))
+                let expected = expected(run);
+                // Emptying an argument and returning it is no better than returning a constant.
+                let is_idle = |(before, after): (&Value, &Value)| before.is_same(after) || after.is_same(&expected);
+                run.result.iter().flatten().any(|value| value.is_same(&expected))
+                    && run.before.iter().zip(&run.after).all(is_idle)
             })
         };
         let (params, constant) = (&task.entries[0].params, first.result.clone()?.ok()?);
@@ -108,16 +111,43 @@ impl Sample<'_> {
         literal.or(echoed.map(|slot| params[slot].0.to_string())).filter(|_| task.class.is_none() && !params.is_empty())
     }
 
+    /// The one statement that the code comes down to, if that is a stub which the spec does not demand.
+    fn stub(&self, outputs: &[String]) -> Result<Option<String>, Halt> {
+        let (task, runs) = (&self.lowered.task, self.runs.iter().map(|(_, run)| run));
+        let is_idle = |run: &Run| {
+            run.call == 0 || matches!(run.result, Some(Ok(Value::None))) && run.before[0].is_same(&run.after[0])
+        };
+        if task.class.is_some() {
+            return Ok((runs.clone().any(|run| run.call > 0) && runs.clone().all(is_idle)).then(|| "pass".into()));
+        }
+        let raised = runs.map(|run| run.result.clone()?.err()).collect::<Option<Vec<_>>>();
+        if let Some([exception, ..]) = raised.as_deref() {
+            let returns = self.settle(
+                &task.program.sources[0].text,
+                &Spec { ensures: Clauses::One("False".into()), ..self.spec.clone() },
+            )?;
+            return Ok((!matches!(returns, Some(Decision::Refuted(_))))
+                .then(|| format!("raise {}", task.program.exceptions.name(*exception))));
+        }
+        let Some(result) = self.only_result() else { return Ok(None) };
+        Ok(self.is_stub(&result, outputs)?.then(|| format!("return {result}")))
+    }
+
+    fn settle(&self, code: &str, spec: &Spec) -> Result<Option<Decision>, Halt> {
+        Ok(python::lower(code, spec)
+            .ok()
+            .map(|lowered| decide(&lowered, &[], self.host.within(PROOF_MS)))
+            .transpose()?)
+    }
+
     /// Whether the code just returns `result`, although the spec does not demand that.
     fn is_stub(&self, result: &str, outputs: &[String]) -> Result<bool, Halt> {
         let (code, claim) = (&self.lowered.task.program.sources[0].text, format!("result == {result}"));
-        let settle = |code: &str, spec: &Spec| {
-            python::lower(code, spec).ok().map(|lowered| decide(&lowered, &[], self.host.within(PROOF_MS))).transpose()
-        };
+
         let unchanged = self.spec.state.keys().map(|field| format!("self.{field} == old(self.{field})"));
         let claims: Vec<String> = unchanged.chain([claim]).collect();
         if let Some(Decision::Refuted(_)) =
-            settle(code, &Spec { ensures: Clauses::List(claims.clone()), ..self.spec.clone() })?
+            self.settle(code, &Spec { ensures: Clauses::List(claims.clone()), ..self.spec.clone() })?
         {
             return Ok(false);
         }
@@ -140,7 +170,7 @@ impl Sample<'_> {
             Facts { before: spec.requires.texts(), after: [spec.ensures.texts(), spec.invariant.texts()].concat() };
         let goal = Facts { before: Vec::new(), after: claims.iter().map(String::as_str).collect() };
         let (code, spec) = lemma::write(&program, spec, &kind, &assumed, &goal)?;
-        Ok(!matches!(settle(&code, &spec)?, Some(Decision::Proved(..))))
+        Ok(!matches!(self.settle(&code, &spec)?, Some(Decision::Proved(..))))
     }
 }
 
@@ -155,19 +185,16 @@ fn stub_results(lowered: &Lowered, outputs: &[String]) -> Vec<String> {
     constants.chain(lowered.task.entries[0].params.iter().filter(fits).map(|(name, _)| name.to_string())).collect()
 }
 
-fn stub_weakness(result: &str) -> SpecWeakness {
-    SpecWeakness {
-        kind: WeaknessKind::Stub,
-        code: format!("return {result}"),
-        message: format!("`return {result}` also meets the spec"),
-    }
+fn stub_weakness(body: &str) -> SpecWeakness {
+    SpecWeakness { kind: WeaknessKind::Stub, code: body.into(), message: format!("`{body}` also meets the spec") }
 }
 
 /// Each stub that can be lowered, in the place of the subject's body.
 fn stubs(outline: &Outline, lowered: &Lowered, spec: &Spec, outputs: &[String]) -> Vec<(String, Lowered)> {
     let lower = |result: String| {
-        let code = outline.with_body(&lowered.subject, &format!("return {result}"))?;
-        Some((result, python::lower(&code, spec).ok()?))
+        let body = format!("return {result}");
+        let code = outline.with_body(&lowered.subject, &body)?;
+        Some((body, python::lower(&code, spec).ok()?))
     };
     stub_results(lowered, outputs).into_iter().filter(|_| lowered.task.class.is_none()).filter_map(lower).collect()
 }
@@ -180,7 +207,7 @@ pub fn assess(Request { subject, corpus, outputs }: Request, host: Host) -> Resu
         let stand_in = StandIn::new(&outline, &spec, &[])?;
         let stubs = stubs(&Outline::parse(&stand_in.text)?, &stand_in.lowered, &spec, &outputs);
         let weaknesses =
-            stubs.iter().filter(|(_, stub)| survives(stub, host)).map(|(result, _)| stub_weakness(result)).collect();
+            stubs.iter().filter(|(_, stub)| survives(stub, host)).map(|(body, _)| stub_weakness(body)).collect();
         return Ok(Strength { weaknesses, is_stub: false });
     };
     let mut generator = Generator::new(&lowered.task);
@@ -190,13 +217,14 @@ pub fn assess(Request { subject, corpus, outputs }: Request, host: Host) -> Resu
     let runs = inputs.map(|calls| (runner.run(&calls), calls)).filter(|(run, _)| run.outcome == Outcome::Passed);
     let sample = Sample { lowered: &lowered, spec: &spec, runs: runs.map(|(run, calls)| (calls, run)).collect(), host };
 
-    let only = sample.only_result();
-    let is_stub = only.as_ref().map_or(Ok(false), |result| sample.is_stub(result, &outputs))?;
-    let mut weaknesses: Vec<SpecWeakness> =
-        only.iter().filter(|_| is_stub).map(|result| stub_weakness(result)).collect();
-    for (result, stub) in stubs(&outline, &lowered, &spec, &outputs) {
-        if sample.contrast(&stub).flatten().is_some() && survives(&stub, host) {
-            weaknesses.push(stub_weakness(&result));
+    let mut weaknesses: Vec<SpecWeakness> = sample.stub(&outputs)?.iter().map(|body| stub_weakness(body)).collect();
+    let is_stub = !weaknesses.is_empty();
+    for (body, stub) in stubs(&outline, &lowered, &spec, &outputs) {
+        if weaknesses.iter().all(|own| own.code != body)
+            && sample.contrast(&stub).flatten().is_some()
+            && survives(&stub, host)
+        {
+            weaknesses.push(stub_weakness(&body));
         }
     }
     weaknesses.extend(sample.mutants());

@@ -4,7 +4,7 @@ use super::{Refusal, check_syntax, edit, parse};
 use crate::diagnostic::Diagnostic;
 use ruff_python_ast::token::TokenKind;
 use ruff_python_ast::visitor::{self, Visitor};
-use ruff_python_ast::{Mod, Stmt, StmtFunctionDef};
+use ruff_python_ast::{Expr, Mod, Stmt, StmtFunctionDef};
 use ruff_python_parser::Mode;
 use ruff_text_size::{Ranged, TextRange};
 
@@ -85,6 +85,20 @@ impl Outline {
             }
         }
         found
+    }
+
+    /// What the top level assigns to `expr`, if that is a name, or else `expr`.
+    pub fn resolve<'a>(&'a self, expr: &'a Expr) -> &'a Expr {
+        let value = |stmt: &'a Stmt| {
+            let (target, value) = match stmt {
+                Stmt::Assign(own) => (own.targets.first()?, &*own.value),
+                Stmt::AnnAssign(own) => (&*own.target, own.value.as_deref()?),
+                Stmt::TypeAlias(own) => (&*own.name, &*own.value),
+                _ => return None,
+            };
+            (target.as_name_expr()?.id == expr.as_name_expr()?.id).then_some(value)
+        };
+        self.body.iter().rev().find_map(value).unwrap_or(expr)
     }
 
     pub fn mentions(&self, name: &str) -> bool {

@@ -11,6 +11,21 @@ use serde::{Deserialize, Serialize};
 
 /// Before a name, it makes the name of the value on entry.
 pub const OLD: &str = "_old_";
+/// A clause may use these without a helper that imports them.
+pub const MODULES: [&str; 12] = [
+    "bisect",
+    "collections",
+    "datetime",
+    "decimal",
+    "fractions",
+    "functools",
+    "itertools",
+    "json",
+    "operator",
+    "re",
+    "statistics",
+    "string",
+];
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -105,14 +120,15 @@ impl Program {
             };
             (function.name.to_string(), callee)
         };
+        let is_used = |name: &&str| {
+            !outline.mentions(name)
+                && stand_in.clauses.iter().any(|own| !own.2.mentions(&[name.to_string()]).is_empty())
+        };
+        let imports = MODULES.into_iter().filter(is_used).map(|name| Ok(format!("import {name}")));
+        let helpers = spec.helpers.texts().into_iter().map(|text| Ok(Outline::parse(text)?.text));
         Ok(Program {
             code: outline.text.clone(),
-            helpers: spec
-                .helpers
-                .texts()
-                .into_iter()
-                .map(|text| Ok(Outline::parse(text)?.text))
-                .collect::<Result<_, Refusal>>()?,
+            helpers: imports.chain(helpers).collect::<Result<_, Refusal>>()?,
             subject: subject.clone(),
             owner: owner.map(String::from),
             is_sequence: task.class.is_some(),

@@ -10,13 +10,15 @@ use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{Expr, Number, Stmt, StmtClassDef, StmtFunctionDef, StmtImportFrom};
 
 const CONSTANT_LIMIT: usize = 200;
+/// An alias may refer to itself, as the type of JSON does.
+const ALIAS_DEPTH: u32 = 7;
 /// Types that the generator does not know, and one of their subtypes that it does.
 const SUBTYPES: [(&str, &str); 5] = [
-    ("Iterable[", "list["),
-    ("Collection[", "list["),
-    ("MutableSequence[", "list["),
-    ("MutableMapping[", "dict["),
-    ("Mapping[", "dict["),
+    ("Iterable", "list"),
+    ("Collection", "list"),
+    ("MutableSequence", "list"),
+    ("MutableMapping", "dict"),
+    ("Mapping", "dict"),
 ];
 
 pub struct StandIn {
@@ -68,23 +70,72 @@ struct Writer<'a> {
     has_annotations: bool,
 }
 
+/// The values of a `Literal[…]` type.
+fn choices<'a>(outline: &'a Outline, kind: &'a Expr) -> Option<Vec<&'a Expr>> {
+    let generic =
+        outline.resolve(kind).as_subscript_expr().filter(|own| outline.slice(&*own.value).ends_with("Literal"))?;
+    Some(generic.slice.as_tuple_expr().map_or(vec![&generic.slice], |tuple| tuple.elts.iter().collect()))
+}
+
+/// A `Literal` parameter gets a wider type, so these keep it to its values.
+fn choice_clauses(outline: &Outline) -> Vec<String> {
+    let params = outline.functions().into_iter().flat_map(|(_, def)| def.parameters.iter_non_variadic_params());
+    let clause = |param: &ruff_python_ast::ParameterWithDefault| {
+        let values: Vec<&str> =
+            choices(outline, param.annotation()?)?.into_iter().map(|own| outline.slice(own)).collect();
+        Some(format!("{} in [{}]", param.name(), values.join(", ")))
+    };
+    params.filter_map(clause).collect()
+}
+
 impl Writer<'_> {
+    /// The source of a literal, which may be signed or stand behind a constant's name.
+    fn literal<'a>(&'a self, expr: &'a Expr) -> Option<&'a str> {
+        let expr = self.outline.resolve(expr);
+        expr.as_unary_op_expr().map_or(expr, |own| &own.operand).is_literal_expr().then(|| self.outline.slice(expr))
+    }
+
+    /// A type in words that the generator knows, with aliases written out.
+    fn annotation(&self, kind: &Expr, depth: u32) -> String {
+        let (kind, inner) = (self.outline.resolve(kind), |part: &Expr| self.annotation(part, depth - 1));
+        let of_value = |own: &Expr| match own {
+            Expr::StringLiteral(_) => "str",
+            Expr::BooleanLiteral(_) => "bool",
+            Expr::NoneLiteral(_) => "None",
+            _ => "int",
+        };
+        match kind {
+            _ if depth == 0 => "Any".into(),
+            _ if let Some(values) = choices(self.outline, kind) => {
+                values.into_iter().map(of_value).collect::<Vec<_>>().join(" | ")
+            }
+            Expr::Subscript(generic) => format!("{}[{}]", inner(&generic.value), inner(&generic.slice)),
+            Expr::Tuple(tuple) => tuple.elts.iter().map(inner).collect::<Vec<_>>().join(", "),
+            Expr::BinOp(union) => format!("{} | {}", inner(&union.left), inner(&union.right)),
+            _ => {
+                let name = kind.as_attribute_expr().map_or(self.outline.slice(kind), |path| &path.attr);
+                SUBTYPES.iter().find(|(wide, _)| *wide == name).map_or(name, |(_, narrow)| narrow).into()
+            }
+        }
+    }
+
     fn function(&self, def: &StmtFunctionDef, margin: &str) -> String {
         let (own, mut params) = (&def.parameters, Vec::new());
         let has_plain_defaults =
-            own.iter_non_variadic_params().all(|param| param.default().is_none_or(Expr::is_literal_expr));
+            own.iter_non_variadic_params().all(|param| param.default().is_none_or(|own| self.literal(own).is_some()));
         for (group, before, after) in
             [(&own.posonlyargs, None, Some("/")), (&own.args, None, None), (&own.kwonlyargs, Some("*"), None)]
         {
             let written = group.iter().map(|param| {
-                let annotation = param.annotation().filter(|_| self.has_annotations).map(|kind| {
-                    let text = self.outline.slice(kind).replace("typing.", "");
-                    SUBTYPES.iter().fold(format!(": {text}"), |text, (wide, narrow)| text.replace(wide, narrow))
-                });
+                let annotation = param
+                    .annotation()
+                    .filter(|_| self.has_annotations)
+                    .map(|kind| format!(": {}", self.annotation(kind, ALIAS_DEPTH)));
                 let default = param
                     .default()
                     .filter(|_| has_plain_defaults)
-                    .map(|own| format!(" = ({})", self.outline.slice(own)));
+                    .and_then(|own| self.literal(own))
+                    .map(|own| format!(" = ({own})"));
                 format!("{}{}{}", param.name(), annotation.unwrap_or_default(), default.unwrap_or_default())
             });
             if !group.is_empty() {
@@ -209,6 +260,11 @@ impl StandIn {
                 )
             };
             tables.entry(key).or_default().insert(index.to_string(), if is_kept { own.clone() } else { placeholder() });
+        }
+        for clause in choice_clauses(outline) {
+            if lowers(&Spec { requires: Clauses::One(clause.clone()), ..plain.clone() }) {
+                tables.entry("requires").or_default().insert(clause.clone(), clause);
+            }
         }
         tables.into_iter().for_each(|(key, table)| *list_of(&mut plain, key) = Clauses::Named(table));
         Ok(StandIn { lowered: python::lower(&text, &plain).map_err(refusal)?, clauses, text })
