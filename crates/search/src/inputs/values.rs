@@ -493,7 +493,7 @@ impl<'a> Maker<'a> {
             }
             (_, Type::Dict(key, item)) if !parts.is_empty() && **key != Type::Any => {
                 let at = self.rng.usize(..parts.len());
-                parts[at] = self.mutate(&parts[at], if at % 2 == 0 { key } else { item }, Limits::NONE);
+                parts[at] = self.mutate(&parts[at], if at.is_multiple_of(2) { key } else { item }, Limits::NONE);
                 value.with_parts(parts)
             }
             _ => self.value(kind, limits),
