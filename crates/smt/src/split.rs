@@ -5,7 +5,7 @@ use crate::term::{Op, Sort, Term};
 use rustc_hash::FxHashSet;
 
 const SIZE_LIMIT: usize = 300;
-const CASE_LIMIT: u32 = 80;
+const CASE_LIMIT: u32 = 120;
 
 /// A test with no other test inside it. Those that the formula asserts outright come first.
 fn innermost_test(formula: Term, seen: &mut FxHashSet<Term>) -> Option<Term> {
@@ -20,49 +20,42 @@ fn innermost_test(formula: Term, seen: &mut FxHashSet<Term>) -> Option<Term> {
     parts.into_iter().find_map(|part| innermost_test(part, seen)).or((node.sort == Sort::Bool).then_some(formula))
 }
 
-/// The tests in `term` that `fact` settles.
-fn decided(term: Term, fact: &[Term], seen: &mut FxHashSet<Term>, pairs: &mut Vec<(Term, Term)>) {
-    let node = term.node();
-    if seen.insert(term) {
-        if node.sort == Sort::Bool && !matches!(node.op, Op::Not | Op::And) && !term.is_constant() {
-            // An equation needs both of its bounds.
-            let is_denied = node.op == Op::Eq
-                && node.args[0].sort() == Sort::Int
-                && [node.args[0].above(node.args[1]), node.args[0].below(node.args[1])]
-                    .iter()
-                    .any(|bound| bound.follows_from(fact));
-            pairs.extend(
-                [(term, true), (!term, false)]
-                    .into_iter()
-                    .find(|(literal, value)| literal.follows_from(fact) || is_denied && !value)
-                    .map(|(_, value)| (term, Term::bool(value))),
-            );
+/// Whether `facts` rule out `literal`. An equation needs both of its bounds.
+fn is_denied(literal: Term, facts: &[Term]) -> bool {
+    let node = literal.node();
+    let is_beside = || {
+        [node.args[0].above(node.args[1]), node.args[0].below(node.args[1])]
+            .iter()
+            .any(|bound| bound.follows_from(facts))
+    };
+    (!literal).follows_from(facts) || node.op == Op::Eq && node.args[0].sort() == Sort::Int && is_beside()
+}
+
+/// Whether `formula` is refuted where `facts` hold and `test` has this value.
+fn refutes_case(formula: Term, facts: &[Term], test: Term, value: bool, cases: &mut u32) -> bool {
+    let (literal, mut pairs) = (if value { test } else { !test }, vec![(test, Term::bool(value))]);
+    // A computed double gives way to an unknown in its range. That forgets where it came from, which is safe.
+    for operand in test.node().args.iter().filter(|arg| !arg.is_constant()) {
+        let range = literal.range_of(*operand);
+        if operand.sort() == Sort::Float || operand.sort() == Sort::Int && matches!(operand.node().op, Op::Var(_)) {
+            if range.low > range.high && !range.nan {
+                return true;
+            }
+            pairs.extend(operand.narrowed(range).map(|narrowed| (*operand, narrowed)));
         }
-        node.args.iter().for_each(|arg| decided(*arg, fact, seen, pairs));
+    }
+    is_denied(literal, facts) || {
+        let facts = Term::replace_in_each(&[facts, &[literal]].concat(), &pairs[1..]);
+        refutes_within(formula.replace_all(&pairs), &facts, cases)
     }
 }
 
-/// What is left of `formula` where `test` has this value.
-fn assuming(formula: Term, test: Term, value: bool) -> Term {
-    let (fact, mut pairs) = ([if value { test } else { !test }], Vec::new());
-    decided(formula, &fact, &mut FxHashSet::default(), &mut pairs);
-    for unknown in test.node().args.iter().filter(|arg| matches!(arg.node().op, Op::Var(_)) && arg.sort() != Sort::Real)
-    {
-        let range = fact[0].range_of(*unknown);
-        if range.low > range.high && !range.nan {
-            return Term::bool(false);
-        }
-        pairs.extend(unknown.narrowed(range).map(|narrowed| (*unknown, narrowed)));
-    }
-    formula.replace_all(&pairs)
-}
-
-fn refutes_within(formula: Term, cases: &mut u32) -> bool {
+fn refutes_within(formula: Term, facts: &[Term], cases: &mut u32) -> bool {
     let Some(test) = innermost_test(formula, &mut FxHashSet::default()).filter(|_| *cases > 0) else {
         return formula.is_false();
     };
     *cases -= 1;
-    [true, false].into_iter().all(|value| refutes_within(assuming(formula, test, value), cases))
+    [true, false].into_iter().all(|value| refutes_case(formula, facts, test, value, cases))
 }
 
 fn is_small(term: Term, seen: &mut FxHashSet<Term>) -> bool {
@@ -72,5 +65,5 @@ fn is_small(term: Term, seen: &mut FxHashSet<Term>) -> bool {
 pub(crate) fn refutes(formula: Term) -> bool {
     !formula.has_quantifiers()
         && is_small(formula, &mut FxHashSet::default())
-        && refutes_within(formula, &mut { CASE_LIMIT })
+        && refutes_within(formula, &[], &mut { CASE_LIMIT })
 }

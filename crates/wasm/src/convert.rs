@@ -4,9 +4,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 
-/// Maps become plain objects.
+/// Maps become plain objects. It goes through `Value`, so that each type is compiled for one format.
 pub fn to_js(value: &impl Serialize) -> Result<JsValue, JsError> {
-    Ok(value.serialize(&serde_wasm_bindgen::Serializer::json_compatible())?)
+    Ok(serde_json::to_value(value)?.serialize(&serde_wasm_bindgen::Serializer::json_compatible())?)
 }
 
 pub fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T, JsError> {

@@ -34,8 +34,10 @@ pub fn serve<I: DeserializeOwned, O: Serialize, E: Into<JobError>>(
     work: impl FnOnce(I) -> Result<O, E>,
 ) -> Result<String, JobError> {
     let malformed = |error: serde_json::Error| JobError::Failed(error.to_string());
-    let output = work(serde_json::from_str(input).map_err(malformed)?).map_err(Into::into)?;
-    serde_json::to_string(&output).map_err(malformed)
+    // Through `Value`, so that each type is compiled for one format and the core stays small.
+    let input = serde_json::from_str(input).and_then(serde_json::from_value).map_err(malformed)?;
+    let output = work(input).map_err(Into::into)?;
+    Ok(serde_json::to_value(output).map_err(malformed)?.to_string())
 }
 
 /// A kind is a family's name, and maybe a dot and one of its jobs.
