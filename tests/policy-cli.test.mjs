@@ -11,19 +11,33 @@ const SLOW = ["--timeout", "120000"];
 async function check(t, input, ...flags) {
   const cwd = scratch(t, { p: POLICY });
   const { code, stdout, stderr } = await proviso(["policy", "check", "p", "--json", ...flags], { cwd, input });
-  const rows = stdout.split("\n").filter(Boolean).map((line) => JSON.parse(line));
+  const rows = stdout
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));
   return { code, stderr, rows, seen: rows.map(({ line, status }) => `${line} ${status}`).join(", ") };
 }
 
 test("a CSV file is checked row by row", async () => {
-  const { code, stdout } = await proviso(["policy", "check", examplePath("expenses.policy"), examplePath("claims.csv")]);
+  const { code, stdout } = await proviso([
+    "policy",
+    "check",
+    examplePath("expenses.policy"),
+    examplePath("claims.csv"),
+  ]);
   assert.equal(code, 1);
   assert.match(stdout, /^line 3: meal_allowance is violated: category = "meals", attendees = 2, amount = 150.01$/m);
   assert.match(stdout, /^line 6: manager_approved is missing\n6 checked: 2 compliant, 3 violated, 1 undetermined/m);
 });
 
 test("a row's JSON is the library's verdict", async () => {
-  const { stdout } = await proviso(["policy", "check", examplePath("lending.policy"), examplePath("lending.json"), "--json"]);
+  const { stdout } = await proviso([
+    "policy",
+    "check",
+    examplePath("lending.policy"),
+    examplePath("lending.json"),
+    "--json",
+  ]);
   const verdict = engineOf(example("lending.policy")).check(JSON.parse(example("lending.json")));
   assert.deepEqual(JSON.parse(stdout), { line: 1, ...verdict.toJSON() });
 });
@@ -45,10 +59,17 @@ test("every digit of a number counts", async (t) => {
 test("a bad row is reported by line, and the rest are checked", async (t) => {
   const good = '{"amount": 1, "is_ok": true, "note": "} \\" {"}';
   for (const [input, seen] of [
-    [`${good}\n{"amount":\n${good}\n\noops\n{"a": "b\n${good}`, "1 compliant, 2 invalid_input, 3 compliant, 5 invalid_input, 6 invalid_input, 7 compliant"],
+    [
+      `${good}\n{"amount":\n${good}\n\noops\n{"a": "b\n${good}`,
+      "1 compliant, 2 invalid_input, 3 compliant, 5 invalid_input, 6 invalid_input, 7 compliant",
+    ],
     [`[\n${good},\n7,\n${good}\n]`, "2 compliant, 3 invalid_input, 4 compliant"],
+    ["id,amount,is_ok\n7,5,true\nTotal,5,", "2 compliant, 3 invalid_input"],
     [`[${good},\n`, "1 compliant, 1 invalid_input"],
-    ['amount,is_ok,note\n1,234,true,\n1,true,"a\nb"\nten,true,\n1,true,"open\n9999,true,', "2 invalid_input, 3 compliant, 5 invalid_input, 6 invalid_input"],
+    [
+      'amount,is_ok,note\n1,234,true,\n1,true,"a\nb"\nten,true,\n1,true,"open\n9999,true,',
+      "2 invalid_input, 3 compliant, 5 invalid_input, 6 invalid_input",
+    ],
   ]) {
     assert.equal((await check(t, input)).seen, seen);
   }
@@ -60,7 +81,10 @@ test("tables read the same as spreadsheets save them", async (t) => {
     'amount\tisOk\r"1,000.50"\t1\r 1000.51 \ty',
   ]) {
     const { rows } = await check(t, input);
-    assert.deepEqual(rows.map(({ violations }) => violations), [[], [{ name: "cap", counterexample: { amount: 1000.51 } }]]);
+    assert.deepEqual(
+      rows.map(({ violations }) => violations),
+      [[], [{ name: "cap", counterexample: { amount: 1000.51 } }]],
+    );
   }
 });
 
@@ -81,7 +105,11 @@ test("rows that straddle chunks are all checked", async (t) => {
 test("analyze, compare, smt and format", async (t) => {
   const cwd = scratch(t, { a: POLICY, b: `${POLICY} rule floor: amount > 2000`, bad: "rule r: x <" });
   const run = (...args) => proviso(["policy", ...args], { cwd });
-  assert.deepEqual(await run("analyze", "b", ...SLOW), { code: 1, stdout: "inconsistent: no facts meet cap and floor\n", stderr: "" });
+  assert.deepEqual(await run("analyze", "b", ...SLOW), {
+    code: 1,
+    stdout: "inconsistent: no facts meet cap and floor\n",
+    stderr: "",
+  });
   const compared = await run("compare", "a", "b", ...SLOW);
   assert.equal(compared.code, 1);
   assert.match(compared.stdout, /^a is looser than b\na allows this, and b refuses it by floor/);

@@ -27,7 +27,9 @@ test("drafts that disagree give the facts that show it, and no policy", async ()
   const second = () => CompliancePolicy.parse(FIRST.replace(">", ">="));
   const { status, policy, drafts, differences } = await formalise(PROSE, scripted(FIRST), { ...PATIENT, second });
   assert.deepEqual([status, policy, drafts.length], ["disagreed", null, 2]);
-  assert.deepEqual(differences, [{ facts: { amount: 5000, approved: false }, allowedBy: "first", violates: ["big_claims"] }]);
+  assert.deepEqual(differences, [
+    { facts: { amount: 5000, approved: false }, allowedBy: "first", violates: ["big_claims"] },
+  ]);
 });
 
 test("a draft that does not parse is sent back, within a budget", async () => {
@@ -45,7 +47,11 @@ test("drafts that agree on the impossible are not trusted", async () => {
 });
 
 test("guard feeds violations back until the output complies", async () => {
-  const llm = scripted("Sure!", '{"amount": 9000, "approved": false}', '```json\n{"amount": 40.5, "note": "taxi"}\n```');
+  const llm = scripted(
+    "Sure!",
+    '{"amount": 9000, "approved": false}',
+    '```json\n{"amount": 40.5, "note": "taxi"}\n```',
+  );
   const { compliant, output, attempts } = await guard(engineOf(FIRST), llm)("File my claim");
   assert.deepEqual([compliant, output, attempts], [true, { amount: 40.5, note: "taxi" }, 3]);
   assert.match(llm.calls[0][0].content, /var amount: real/);

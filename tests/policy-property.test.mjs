@@ -7,7 +7,13 @@ import { seeded } from "./support/policies.mjs";
 
 const POLICIES = Number(process.env.PROVISO_POLICIES ?? 150);
 const NUMBERS = ["0", "1", "2", "-3", "0.1", "0.2", "0.3", "-0.5", "1.1", "19.99", "100"];
-const AWKWARD = ["0.30000000000000004", "0.0000001", "9007199254740993", "0.1000000000000000000001", "999999999.999999"];
+const AWKWARD = [
+  "0.30000000000000004",
+  "0.0000001",
+  "9007199254740993",
+  "0.1000000000000000000001",
+  "999999999.999999",
+];
 const TIERS = ["basic", "gold plus", "and"];
 // Names that SMT-LIB or the rule language would otherwise take as its own.
 const TYPES = { x: "real", "a.b": "real", abs: "int", rule: "bool", "is|ok": "bool", tier: TIERS };
@@ -24,9 +30,15 @@ const real = (text) => (text[0] === "-" ? `(- ${real(text.slice(1))})` : text.in
 function generator(random) {
   const any = (choices) => choices[random(choices.length)];
   const decimal = () => any(random(6) ? NUMBERS : AWKWARD);
-  const fact = (place) => [p.variable(NAMES[place], TYPES[NAMES[place]]), place === 2 ? "(to_real abs_)" : SYMBOLS[place]];
+  const fact = (place) => [
+    p.variable(NAMES[place], TYPES[NAMES[place]]),
+    place === 2 ? "(to_real abs_)" : SYMBOLS[place],
+  ];
   const constant = (text) => [p.lit(text.length > 15 ? text : Number(text)), real(text)];
-  const apply = (build, head, ...parts) => [build(...parts.map(([e]) => e)), `(${head} ${parts.map(([, s]) => s).join(" ")})`];
+  const apply = (build, head, ...parts) => [
+    build(...parts.map(([e]) => e)),
+    `(${head} ${parts.map(([, s]) => s).join(" ")})`,
+  ];
   const tier = (place = random(3)) => [p.lit(TIERS[place]), String(place)];
   const number = (depth) => {
     const next = () => number(depth - 1);
@@ -40,20 +52,47 @@ function generator(random) {
       () => apply(p.mul, "*", next(), next()),
       () => apply(p.div, "/", next(), constant(any(NUMBERS.slice(1)))),
       () => apply(p.ite, "ite", condition(depth - 1), next(), next()),
-      () => apply(...any([[p.min, "least"], [p.max, "most"]]), next(), next()),
+      () =>
+        apply(
+          ...any([
+            [p.min, "least"],
+            [p.max, "most"],
+          ]),
+          next(),
+          next(),
+        ),
       () => apply(p.abs, "abs", next()),
     ])();
   };
-  const comparisons = [[p.eq, "="], [p.ne, "distinct"], [p.lt, "<"], [p.le, "<="], [p.gt, ">"], [p.ge, ">="]];
+  const comparisons = [
+    [p.eq, "="],
+    [p.ne, "distinct"],
+    [p.lt, "<"],
+    [p.le, "<="],
+    [p.gt, ">"],
+    [p.ge, ">="],
+  ];
   const condition = (depth) => {
     const next = () => condition(depth - 1);
     const compare = () => apply(...any(comparisons), number(random(depth + 1)), number(random(depth + 1)));
-    if (depth <= 0) return any([compare, () => fact(3 + random(2)), () => apply(p.oneOf, "either", fact(5), tier(), tier())])();
+    if (depth <= 0)
+      return any([compare, () => fact(3 + random(2)), () => apply(p.oneOf, "either", fact(5), tier(), tier())])();
     return any([
       compare,
       compare,
       () => apply(p.not, "not", next()),
-      () => apply(...any([[p.and, "and"], [p.or, "or"], [p.implies, "=>"], [p.iff, "="], [p.ne, "xor"]]), next(), next()),
+      () =>
+        apply(
+          ...any([
+            [p.and, "and"],
+            [p.or, "or"],
+            [p.implies, "=>"],
+            [p.iff, "="],
+            [p.ne, "xor"],
+          ]),
+          next(),
+          next(),
+        ),
       () => apply(p.ite, "ite", next(), next(), next()),
       () => apply(p.whole, "is_int", number(depth - 1)),
     ])();
@@ -97,12 +136,19 @@ test("every verdict agrees with Z3, and with the exported script", () => {
       assert.match(truths, /^((true|false)\n){5}$/);
       const broken = truths.split("\n").flatMap((truth, place) => (truth === "false" ? [`r${place}`] : []));
       const verdict = engine.check(objectOf(row));
-      assert.deepEqual(verdict.violations.map(({ name }) => name), broken, `${policy}${bindings}`);
+      assert.deepEqual(
+        verdict.violations.map(({ name }) => name),
+        broken,
+        `${policy}${bindings}`,
+      );
       assert.equal(verdict.status, broken.length > 0 ? "violated" : "compliant");
       seen.add(verdict.status);
       if (index > 0 && !verdict.compliant) continue;
       const pins = bindings.map((binding) => `(assert (= ${binding.slice(1)})`).join("");
-      const script = policy.toSmtLib().replace(/\(set-option.*/, "").replace("(check-sat)", `${pins}$&`);
+      const script = policy
+        .toSmtLib()
+        .replace(/\(set-option.*/, "")
+        .replace("(check-sat)", `${pins}$&`);
       assert.equal(z3(`(push)${script}(pop)`), verdict.compliant ? "sat\n" : "unsat\n", script);
     }
   }
@@ -115,7 +161,8 @@ test("a rule that is decided without a fact is decided the same way with it", ()
     for (const facts of rows.map(objectOf)) {
       const absent = NAMES[random(NAMES.length)];
       const [whole, partial] = [engine.check(facts), engine.check({ ...facts, [absent]: null })];
-      const decided = ({ violations }) => violations.map(({ name }) => name).filter((n) => !partial.undetermined.includes(n));
+      const decided = ({ violations }) =>
+        violations.map(({ name }) => name).filter((n) => !partial.undetermined.includes(n));
       assert.deepEqual(decided(partial), decided(whole));
       assert.deepEqual(partial.missing, partial.undetermined.length > 0 ? [absent] : []);
     }

@@ -10,7 +10,11 @@ const expenses = engineOf(example("expenses.policy"));
 test("an inconsistent policy gives a minimal conflict, and its twin an example", async () => {
   const broken = rules("n > 0", "x > 10", "x < 100", "if x > 5 then ok", "n < 9", "not ok");
   assert.equal(await broken.isConsistent(PATIENT), false);
-  assert.deepEqual(await broken.consistency(PATIENT), { consistent: false, conflict: ["r1", "r3", "r5"], isMinimal: true });
+  assert.deepEqual(await broken.consistency(PATIENT), {
+    consistent: false,
+    conflict: ["r1", "r3", "r5"],
+    isMinimal: true,
+  });
   const sound = rules("3 * x > 1", "3 * x < 1.1", "if x > 5 then ok", "not ok");
   assert.equal(await sound.isConsistent(PATIENT), true);
   assert.equal(sound.check((await sound.consistency(PATIENT)).example).status, "compliant");
@@ -33,11 +37,19 @@ test("no answer is an error, never a boolean", async () => {
 test("analyze finds idle rules and unused variables", async () => {
   const faulty = rules("x <= 100", "x <= 200", "if x > 500 then ok", "n > 0 or n < 1", "x <= 100", "if n > 3 then ok");
   const { redundant, neverFires, neverFails, unusedVariables, undecided } = await faulty.analyze(PATIENT);
-  assert.deepEqual(redundant, [{ name: "r1", because: ["r0"] }, { name: "r4", because: ["r0"] }]);
+  assert.deepEqual(redundant, [
+    { name: "r1", because: ["r0"] },
+    { name: "r4", because: ["r0"] },
+  ]);
   assert.deepEqual(neverFires, [{ name: "r2", because: ["r0"] }]);
   assert.deepEqual([neverFails, unusedVariables, undecided], [["r3"], ["spare"], []]);
   for (const name of ["expenses", "lending", "dosing"]) {
-    const { consistent, example: _, isMinimal, ...findings } = await engineOf(example(`${name}.policy`)).analyze(PATIENT);
+    const {
+      consistent,
+      example: _,
+      isMinimal,
+      ...findings
+    } = await engineOf(example(`${name}.policy`)).analyze(PATIENT);
     assert.deepEqual([consistent, Object.values(findings).flat()], [true, []]);
   }
 });
@@ -67,9 +79,13 @@ test("a Bedrock definition imports, and compare exposes its mistakes", async () 
   const leave = (short, long) => ({
     policyDefinition: {
       types: [{ name: "Reason", values: [{ value: "SICK" }, { value: "HOLIDAY" }] }],
-      variables: Object.entries({ days: "INT", pay: "NUMBER", reason: "Reason", granted: "BOOL", reviewed: "BOOL" }).map(
-        ([name, type]) => ({ name, type, description: name }),
-      ),
+      variables: Object.entries({
+        days: "INT",
+        pay: "NUMBER",
+        reason: "Reason",
+        granted: "BOOL",
+        reviewed: "BOOL",
+      }).map(([name, type]) => ({ name, type, description: name })),
       rules: [
         { id: "SHORT", expression: short, alternateExpression: "Short leave is granted" },
         { id: "LONG", expression: `(=> (and (= reason HOLIDAY) (> days ${long})) reviewed)` },
@@ -78,12 +94,18 @@ test("a Bedrock definition imports, and compare exposes its mistakes", async () 
     },
   });
   const wrong = engineOf(leave("(=> granted (<= days 2))", 5));
-  assert.equal(wrong.policy.constraints[2].expression, '0 <= pay <= (if reason == "SICK" then 80.5 * (days - 1) else days / 2)');
+  assert.equal(
+    wrong.policy.constraints[2].expression,
+    '0 <= pay <= (if reason == "SICK" then 80.5 * (days - 1) else days / 2)',
+  );
   assert.deepEqual(engineOf(leave("granted", 5).policyDefinition).policy.variables, wrong.policy.variables);
   const { relation, differences } = await wrong.compare(engineOf(leave("(=> (<= days 2) granted)", 10)), PATIENT);
   const broken = (side) => differences.filter((d) => d.allowedBy === side).flatMap((d) => d.violates);
   assert.equal(relation, "incomparable");
-  assert.deepEqual([new Set(broken("first")), new Set(broken("second"))], [new Set(["SHORT"]), new Set(["SHORT", "LONG"])]);
+  assert.deepEqual(
+    [new Set(broken("first")), new Set(broken("second"))],
+    [new Set(["SHORT"]), new Set(["SHORT", "LONG"])],
+  );
   assert.throws(() => engineOf(leave("(mod days 2)", 5)), /rule `SHORT`: the operator `mod`/);
 });
 
@@ -94,7 +116,10 @@ test("a query is valid, invalid, satisfiable or impossible", async () => {
   const invalid = await ask({ employee: { is_contractor: true } }, { category: "gifts" });
   assert.deepEqual([invalid.status, invalid.rules], ["invalid", ["contractor_categories"]]);
   const either = await ask(["amount < 100", { category: "travel" }], variable("has_receipt", "bool"));
-  assert.deepEqual([either.status, either.claimsTrue.has_receipt, either.claimsFalse.has_receipt], ["satisfiable", true, false]);
+  assert.deepEqual(
+    [either.status, either.claimsTrue.has_receipt, either.claimsFalse.has_receipt],
+    ["satisfiable", true, false],
+  );
   assert.equal(expenses.check(either.claimsFalse).status, "compliant");
   const impossible = await ask(gt(variable("amount", "real"), 20000), "has_receipt");
   assert.deepEqual([impossible.status, impossible.rules], ["impossible", ["amount_limit"]]);

@@ -34,6 +34,8 @@ test("arithmetic is exact", () => {
     ["a / 3 * 3 == a", { a: 0.1 }, "compliant"],
     ["a <= 10000", { a: "10000.000000000000000001" }, "violated"],
     ["a + 1 > a", { a: 1e308 }, "compliant"],
+    ["2 * a - b - n < 0", { a: 1e308, b: 1.5e308, n: 1.5e308 }, "compliant"],
+    ["3 * a - 2 * b - 2 * n < 0", { a: 6e307, b: 5e307, n: 5e307 }, "compliant"],
     ["a * b > 0", { a: 5e-324, b: 5e-324 }, "compliant"],
     ["a * b - a * b == 0", { a: 1e300, b: 1e300 }, "compliant"],
     ["a > 0", { a: "1e-400" }, "compliant"],
@@ -159,10 +161,15 @@ test("the formatter tidies, keeps comments and leaves tidy text alone", () => {
 });
 
 test("policies stored in version 1 still open", () => {
-  const [text, json] = ["policy", "json"].map((end) => readFileSync(new URL(`fixtures/policy-v1.${end}`, import.meta.url)));
+  const [text, json] = ["policy", "json"].map((end) =>
+    readFileSync(new URL(`fixtures/policy-v1.${end}`, import.meta.url)),
+  );
   assert.deepEqual(CompliancePolicy.parse(text).toJSON(), JSON.parse(json));
   const verdict = engineOf(json).check({ order: { total: 1000 }, "item count": 2, tier: "basic", is_rush: true });
-  assert.deepEqual(verdict.violations.map(({ name }) => name), ["cap", "rush orders"]);
+  assert.deepEqual(
+    verdict.violations.map(({ name }) => name),
+    ["cap", "rush orders"],
+  );
   assert.throws(() => CompliancePolicy.parse({ ...JSON.parse(json), version: 2, more: 1 }), /upgrade Proviso/);
 });
 
@@ -179,7 +186,15 @@ test("large policies are checked, and those past a limit are refused", () => {
   assert.equal(engineOf(text).check(facts).status, "compliant");
   assert.throws(() => CompliancePolicy.parse(`${text}\nrule more: true`), /at most 20,000 rules/);
   const terms = Array.from({ length: 600 }, (_, place) => variable(`x${place}`, "int"));
-  assert.equal(policyOf(p.le(terms.reduce((sum, term) => p.sub(sum, term)), 1)).variables.length, 600);
+  assert.equal(
+    policyOf(
+      p.le(
+        terms.reduce((sum, term) => p.sub(sum, term)),
+        1,
+      ),
+    ).variables.length,
+    600,
+  );
   for (const opener of ["(", "not ", "-", "if true then ", "true => "]) {
     assert.throws(() => CompliancePolicy.parse(`rule r: ${opener.repeat(50_000)}true`), /nest at most/);
   }

@@ -19,7 +19,11 @@ export function sizedPolicy(count) {
   const [random, third] = [seeded(count), Math.ceil((count * 2) / 15)];
   const [facts, lines] = [{}, []];
   for (let place = 0; place < third; place++) {
-    Object.assign(facts, { [`x${place}`]: random(100_000) / 100, [`n${place}`]: random(100), [`b${place}`]: !random(2) });
+    Object.assign(facts, {
+      [`x${place}`]: random(100_000) / 100,
+      [`n${place}`]: random(100),
+      [`b${place}`]: !random(2),
+    });
     lines.push(`var x${place}: real`, `var n${place}: int`, `var b${place}: bool`);
   }
   for (let rule = 0; rule < count; rule++) {

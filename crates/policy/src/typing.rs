@@ -68,8 +68,10 @@ fn resolve(policy: &Policy, expr: Expr, wanted: Sort) -> Result<Expr> {
         Node::Variable(name) if policy.variables.contains_key(&name) => Node::Variable(name),
         Node::Variable(name) if policy.choices.contains(&name) => Node::Text(name),
         Node::Variable(name) => {
-            let error = Error::typing(format!("`{name}` is not declared"))
-                .help(format!("declare it, as in `var {name}: {}`", if wanted == Sort::Bool { "bool" } else { "real" }));
+            let error = Error::typing(format!("`{name}` is not declared")).help(format!(
+                "declare it, as in `var {name}: {}`",
+                if wanted == Sort::Bool { "bool" } else { "real" }
+            ));
             return Err(error.nearest(&name, policy.variables.keys().chain(&policy.choices)));
         }
         Node::Text(text) if wanted == Sort::Number => number::parse(&text).map_or(Node::Text(text), Node::Number),
@@ -88,7 +90,8 @@ fn apply(policy: &Policy, op: Op, operands: Vec<Expr>, wanted: Sort) -> Result<E
         Op::If => wanted,
         _ => Sort::Number,
     };
-    let check = |(place, operand)| expect(policy, operand, if op == Op::If && place == 0 { Sort::Bool } else { shared });
+    let check =
+        |(place, operand)| expect(policy, operand, if op == Op::If && place == 0 { Sort::Bool } else { shared });
     let operands = operands.into_iter().enumerate().map(check).collect::<Result<Vec<_>>>()?;
     if op == Op::Div && !matches!(&operands[1].node, Node::Number(divisor) if !divisor.is_zero()) {
         return Err(Error::typing("a divisor must be a literal number other than 0")

@@ -67,7 +67,10 @@ function analysisLines(analysis: PolicyAnalysis): string[] {
 function differenceLines(differences: PolicyDifference[], first: string, second: string): string[] {
   return differences.flatMap(({ facts, allowedBy, violates }) => {
     const [allows, refuses] = allowedBy === "first" ? [first, second] : [second, first];
-    return [`${allows} allows this, and ${refuses} refuses it by ${violates.join(", ")}:`, `  ${JSON.stringify(facts)}`];
+    return [
+      `${allows} allows this, and ${refuses} refuses it by ${violates.join(", ")}:`,
+      `  ${JSON.stringify(facts)}`,
+    ];
   });
 }
 
@@ -89,7 +92,10 @@ async function compare(first: string, second: string, flags: Flags): Promise<num
   });
   const { relation, differences } = comparison;
   const link = { equivalent: "to", incomparable: "with", stricter: "than", looser: "than" }[relation];
-  print(flags, comparison, [`${first} is ${relation} ${link} ${second}`, ...differenceLines(differences, first, second)]);
+  print(flags, comparison, [
+    `${first} is ${relation} ${link} ${second}`,
+    ...differenceLines(differences, first, second),
+  ]);
   return relation === "equivalent" ? EXIT.passed : EXIT.failed;
 }
 
@@ -103,7 +109,9 @@ async function formaliseFile(file: string, flags: Flags & ProviderFlags): Promis
   else {
     // Standard output stays empty, so that a draft is never saved as if it were the policy.
     const shown = drafts.map((draft, index) => `\n# Draft ${index + 1}\n${draft}`);
-    console.error([`${status}: ${message}`, ...differenceLines(differences, "draft 1", "draft 2"), ...shown].join("\n"));
+    console.error(
+      [`${status}: ${message}`, ...differenceLines(differences, "draft 1", "draft 2"), ...shown].join("\n"),
+    );
   }
   const { passed, failed, usage, undecided } = EXIT;
   return { agreed: passed, disagreed: failed, inconsistent: failed, undecided, failed: usage }[status];

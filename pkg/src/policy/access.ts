@@ -27,7 +27,11 @@ export function reader(names: readonly string[]): Read {
 }
 
 /** Makes an object of the values at `places`, leaving out those that are absent. */
-export function pick(names: readonly string[], places: readonly number[], values: readonly unknown[]): ReturnType<Pick> {
+export function pick(
+  names: readonly string[],
+  places: readonly number[],
+  values: readonly unknown[],
+): ReturnType<Pick> {
   const picked: Record<string, FactValue> = {};
   for (const place of places) if (values[place] != null) picked[names[place]] = values[place] as FactValue;
   return picked;

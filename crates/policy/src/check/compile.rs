@@ -6,6 +6,7 @@ use crate::typing::{Sort, sort};
 use dashu_ratio::RBig;
 use indexmap::IndexMap;
 
+#[repr(u8)]
 pub enum Test {
     Compare(Comparison),
     Constant(bool),
@@ -40,16 +41,18 @@ pub enum Fold {
 pub struct Comparison {
     /// Whether it holds when the difference is negative, zero and positive.
     pub holds: [bool; 3],
-    pub linear: Option<Linear>,
+    pub linear: Linear,
     pub difference: Box<Amount>,
 }
 
 /// A positive multiple of a difference, in which every weight is a whole number that a double holds.
 pub struct Linear {
     pub constant: f64,
-    pub terms: Box<[(f64, usize)]>,
-    /// Bounds the rounding error of the sum, as a share of the sum of its terms' sizes.
-    pub tolerance: f64,
+    /// Weights and places. Most sums have at most three terms, so these are added with no loop.
+    pub head: [(f64, usize); 3],
+    pub tail: Box<[(f64, usize)]>,
+    /// Bounds the rounding error of the sum when no fact is larger than 1.
+    pub error_per_unit: f64,
 }
 
 pub fn test(policy: &Policy, expr: &Expr) -> Test {
@@ -85,7 +88,8 @@ fn compare(policy: &Policy, op: Op, left: &Expr, right: &Expr) -> Test {
     }
     let holds = [[Op::Lt, Op::Le, Op::Ne], [Op::Eq, Op::Le, Op::Ge], [Op::Gt, Op::Ge, Op::Ne]].map(|o| o.contains(&op));
     let difference = Amount::Apply(Fold::Add, vec![amount(policy, left), times(RBig::NEG_ONE, amount(policy, right))]);
-    Test::Compare(Comparison { holds, linear: Linear::of(&difference), difference: difference.into() })
+    let linear = Linear::of(&difference).unwrap_or_else(Linear::none);
+    Test::Compare(Comparison { holds, linear, difference: difference.into() })
 }
 
 fn constant(value: RBig) -> Amount {
@@ -148,6 +152,11 @@ fn gather(amount: &Amount, factor: &RBig, weights: &mut Weights) -> Option<()> {
 }
 
 impl Linear {
+    /// For a difference that is not linear. Its sum is NaN, which decides nothing.
+    fn none() -> Linear {
+        Linear { constant: f64::NAN, head: [(0.0, 0); 3], tail: Box::default(), error_per_unit: 0.0 }
+    }
+
     fn of(difference: &Amount) -> Option<Linear> {
         let mut weights = Weights::new();
         gather(difference, &RBig::ONE, &mut weights)?;
@@ -160,7 +169,11 @@ impl Linear {
                 None => constant = weight,
             }
         }
+        let size = terms.iter().fold(f64::abs(constant), |size, (weight, _)| size + weight.abs());
         // Each fact, product and addition errs by at most half of EPSILON, so this is twice what is needed.
-        Some(Linear { constant, tolerance: (terms.len() + 3) as f64 * f64::EPSILON, terms: terms.into() })
+        let error_per_unit = size * (terms.len() + 3) as f64 * f64::EPSILON;
+        let padding = (0.0, terms.first()?.1);
+        let head = [0, 1, 2].map(|index| *terms.get(index).unwrap_or(&padding));
+        Some(Linear { constant, head, tail: terms.into_iter().skip(3).collect(), error_per_unit })
     }
 }

@@ -13,39 +13,54 @@ use std::cmp::Ordering;
 /// Far above the error of a number too small for a double's full precision.
 const UNDERFLOW: f64 = 1e-280;
 
-/// Ordered so that `and` is the least and `or` the greatest.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
-pub enum Truth {
-    False,
-    Unknown,
-    True,
-}
+/// Two bits, "may hold" and "must hold", so that `and` and `or` take no branch.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Truth(u8);
 
 impl From<bool> for Truth {
     fn from(value: bool) -> Truth {
-        if value { Truth::True } else { Truth::False }
+        Truth(3 * u8::from(value))
     }
 }
 
 impl Truth {
+    pub const FALSE: Truth = Truth(0);
+    pub const UNKNOWN: Truth = Truth(1);
+    pub const TRUE: Truth = Truth(3);
+
     fn known(self) -> Option<bool> {
-        (self != Truth::Unknown).then_some(self == Truth::True)
+        (self != Truth::UNKNOWN).then_some(self == Truth::TRUE)
     }
 
     fn of(value: Option<bool>) -> Truth {
-        value.map_or(Truth::Unknown, Truth::from)
+        value.map_or(Truth::UNKNOWN, Truth::from)
     }
 }
 
 impl Test {
+    /// The commonest rules, comparisons and implications between them, are decided with no call.
     #[inline(always)]
     pub fn truth(&self, facts: &Facts) -> Truth {
+        match self {
+            Test::Any(tests) => Test::any(tests, facts),
+            _ => self.simple_truth(facts),
+        }
+    }
+
+    #[inline(always)]
+    fn simple_truth(&self, facts: &Facts) -> Truth {
         match self {
             Test::Compare(comparison) => comparison.truth(facts),
             _ => self.compound_truth(facts),
         }
     }
 
+    #[inline(always)]
+    fn any(tests: &[Test], facts: &Facts) -> Truth {
+        Truth(tests.iter().fold(Truth::FALSE.0, |any, test| any | test.simple_truth(facts).0))
+    }
+
+    #[inline(never)]
     fn compound_truth(&self, facts: &Facts) -> Truth {
         let known = |test: &Test| test.compound_truth(facts).known();
         match self {
@@ -53,8 +68,8 @@ impl Test {
             Test::Constant(value) => (*value).into(),
             Test::Flag(place) => Truth::of(Some(facts.double(*place)).filter(|v| !v.is_nan()).map(|v| v == 1.0)),
             Test::Not(test) => Truth::of(known(test).map(|value| !value)),
-            Test::All(tests) => tests.iter().fold(Truth::True, |all, test| all.min(test.truth(facts))),
-            Test::Any(tests) => tests.iter().fold(Truth::False, |any, test| any.max(test.truth(facts))),
+            Test::All(tests) => Truth(tests.iter().fold(Truth::TRUE.0, |all, test| all & test.simple_truth(facts).0)),
+            Test::Any(tests) => Test::any(tests, facts),
             Test::Same(pair) => Truth::of(known(&pair[0]).zip(known(&pair[1])).map(|(left, right)| left == right)),
             Test::If(parts) => Truth::of(match known(&parts[0]) {
                 Some(is_met) => known(&parts[if is_met { 1 } else { 2 }]),
@@ -66,7 +81,7 @@ impl Test {
 
     /// Marks the facts that stand in the parts that are still unknown.
     pub fn mark_needed(&self, facts: &Facts, needed: &mut [bool]) {
-        if self.compound_truth(facts) != Truth::Unknown {
+        if self.compound_truth(facts) != Truth::UNKNOWN {
             return;
         }
         let parts: &[Test] = match self {
@@ -78,9 +93,9 @@ impl Test {
             Test::All(tests) | Test::Any(tests) => tests,
             Test::Same(pair) => &pair[..],
             Test::If(parts) => match parts[0].compound_truth(facts) {
-                Truth::True => &parts[1..2],
-                Truth::False => &parts[2..],
-                Truth::Unknown => &parts[..],
+                Truth::TRUE => &parts[1..2],
+                Truth::FALSE => &parts[2..],
+                _ => &parts[..],
             },
         };
         parts.iter().for_each(|part| part.mark_needed(facts, needed));
@@ -90,39 +105,44 @@ impl Test {
 impl Comparison {
     #[inline(always)]
     fn truth(&self, facts: &Facts) -> Truth {
-        let (value, error) = match &self.linear {
-            Some(linear) => linear.estimate(facts),
-            None => self.difference.estimate(facts),
-        };
-        if value.abs() > error { self.holds[2 * usize::from(value > 0.0)].into() } else { self.close_call(facts) }
+        let sum = self.linear.sum(facts);
+        // A sum that overflowed on the way says nothing.
+        match sum.abs() > self.linear.error_per_unit * facts.largest() && sum.is_finite() {
+            true => self.holds[2 * usize::from(sum > 0.0)].into(),
+            false => self.close_call(facts),
+        }
     }
 
     #[inline(never)]
     fn close_call(&self, facts: &Facts) -> Truth {
-        let sign = self.linear.as_ref().and_then(|linear| linear.scaled_sign(facts));
-        let sign = sign.or_else(|| Some(self.difference.exact(facts)?.cmp(&RBig::ZERO)));
+        let estimated = || {
+            let (value, error) = self.difference.estimate(facts);
+            (value.abs() > error).then(|| value.total_cmp(&0.0))
+        };
+        let exact = || Some(self.difference.exact(facts)?.cmp(&RBig::ZERO));
+        let sign = self.linear.scaled_sign(facts).or_else(estimated).or_else(exact);
         Truth::of(sign.map(|sign| self.holds[(sign as isize + 1) as usize]))
     }
 }
 
 impl Linear {
-    /// The sum in doubles, and a bound on its error.
     #[inline(always)]
-    fn estimate(&self, facts: &Facts) -> (f64, f64) {
-        let (mut sum, mut size) = (self.constant, self.constant.abs());
-        for (weight, place) in &self.terms {
-            let term = weight * facts.double(*place);
-            sum += term;
-            size += term.abs();
-        }
-        (sum, size * self.tolerance + UNDERFLOW)
+    fn sum(&self, facts: &Facts) -> f64 {
+        let term = |(weight, place): &(f64, usize)| weight * facts.double(*place);
+        let [first, second, third] = &self.head;
+        self.tail
+            .iter()
+            .fold((self.constant + term(first)) + (term(second) + term(third)), |sum, next| sum + term(next))
     }
 
     fn scaled_sign(&self, facts: &Facts) -> Option<Ordering> {
+        if self.constant.is_nan() {
+            return None;
+        }
         // Each product is below 2^100, and a rule has fewer than 2^18 terms.
         let product = |left: f64, right: f64| i128::from(left as i64) * i128::from(right as i64);
         let add = |sum, (weight, place): &(f64, usize)| Some(sum + product(*weight, facts.scaled(*place)?));
-        Some(self.terms.iter().try_fold(product(self.constant, SCALE), add)?.cmp(&0))
+        Some(self.head.iter().chain(&self.tail).try_fold(product(self.constant, SCALE), add)?.cmp(&0))
     }
 }
 

@@ -31,6 +31,8 @@ pub struct Facts {
     pub tags: Box<[Cell<u8>]>,
     /// After `admit`, NaN where a fact is missing or invalid.
     pub doubles: Box<[Cell<f64>]>,
+    /// After `admit`: at least 1, and at least the size of every fact.
+    largest: Cell<f64>,
     exact: Vec<RBig>,
     kinds: Vec<VariableType>,
     choices: Vec<FxHashMap<String, usize>>,
@@ -55,7 +57,9 @@ impl Facts {
         let choices = |v: &PolicyVariable| v.values.iter().map(|value| (value.clone(), policy.choice(value))).collect();
         Facts {
             tags: vec![Cell::new(Given::Missing as u8); variables.len()].into(),
-            doubles: vec![Cell::new(f64::NAN); variables.len()].into(),
+            // Never empty, since a sum with no terms still reads the first.
+            doubles: vec![Cell::new(f64::NAN); variables.len().max(1)].into(),
+            largest: Cell::new(1.0),
             exact: vec![RBig::ZERO; variables.len()],
             kinds: variables.iter().map(|variable| variable.kind).collect(),
             choices: variables.iter().map(choices).collect(),
@@ -111,7 +115,7 @@ impl Facts {
     /// Marks each fact that is not of its variable's type. Says whether there was none.
     #[inline]
     pub(super) fn admit(&self) -> bool {
-        let mut is_valid = true;
+        let (mut is_valid, mut largest) = (true, 1.0);
         for ((tag, double), kind) in self.tags.iter().zip(&self.doubles).zip(&self.kinds) {
             let (is, value) = (|given: Given| tag.get() == given as u8, double.get());
             let fits = match kind {
@@ -120,7 +124,10 @@ impl Facts {
                 VariableType::Bool => is(Given::Bool),
                 VariableType::Enum => is(Given::Choice),
             };
-            if !fits {
+            if fits {
+                // A sum bounds each of its terms, and takes no branch.
+                largest += value.abs();
+            } else {
                 double.set(f64::NAN);
                 if !is(Given::Missing) {
                     tag.set(Given::Invalid as u8);
@@ -128,7 +135,13 @@ impl Facts {
                 }
             }
         }
+        self.largest.set(largest);
         is_valid
+    }
+
+    #[inline]
+    pub(super) fn largest(&self) -> f64 {
+        self.largest.get()
     }
 
     #[inline]

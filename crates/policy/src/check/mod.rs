@@ -78,8 +78,8 @@ impl Checker {
             let truth = test.truth(&self.facts);
             // Written whatever the truth, since a branch on it could not be predicted.
             self.violated[violations].set(place as u32);
-            violations += usize::from(truth == Truth::False);
-            is_decided &= truth != Truth::Unknown;
+            violations += usize::from(truth == Truth::FALSE);
+            is_decided &= truth != Truth::UNKNOWN;
         }
         let status = match (is_valid, violations, is_decided) {
             (false, ..) => ComplianceStatus::InvalidInput,
@@ -99,7 +99,7 @@ impl Checker {
     pub fn gaps(&self) -> FactGaps {
         let (mut gaps, mut needed) = (FactGaps::default(), vec![false; self.facts.variables.len()]);
         for (test, name) in self.tests.iter().zip(&self.names) {
-            if test.truth(&self.facts) == Truth::Unknown {
+            if test.truth(&self.facts) == Truth::UNKNOWN {
                 gaps.undetermined.push(name.clone());
                 test.mark_needed(&self.facts, &mut needed);
             }

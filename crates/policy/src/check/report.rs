@@ -8,7 +8,9 @@ use tsify::Tsify;
 
 /// Facts by the names of their variables. A number that a double cannot hold is a string.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, Tsify)]
-pub struct Scenario(#[tsify(type = "Record<string, boolean | number | string>")] pub IndexMap<String, serde_json::Value>);
+pub struct Scenario(
+    #[tsify(type = "Record<string, boolean | number | string>")] pub IndexMap<String, serde_json::Value>,
+);
 
 #[derive(Clone, Debug, Serialize, Tsify)]
 pub struct ReportedViolation {
@@ -79,7 +81,8 @@ impl ComplianceReport {
     /// One line for each thing that is wrong.
     pub fn faults(&self) -> Vec<String> {
         let invalid = self.gaps.invalid.iter().map(|fact| format!("{} must be {}", fact.name, fact.expected));
-        let violated = self.violations.iter().map(|v| format!("{} is violated: {}", v.name, v.counterexample.describe()));
+        let violated =
+            self.violations.iter().map(|v| format!("{} is violated: {}", v.name, v.counterexample.describe()));
         invalid.chain(violated).chain(self.gaps.missing.iter().map(|name| format!("{name} is missing"))).collect()
     }
 }

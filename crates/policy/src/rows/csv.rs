@@ -7,6 +7,7 @@ use csv_core::ReadRecordResult;
 use serde_json::{Map, Value};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
+const TOTALS: [&str; 5] = ["total", "totals", "subtotal", "grandtotal", "sum"];
 /// How many lines may stand above the header.
 const TITLE_LIMIT: usize = 50;
 
@@ -105,6 +106,11 @@ impl Table {
         if cells.len() != header.cells.len() {
             return Err(format!("this row has {} cells, and the header has {}", cells.len(), header.cells.len()));
         }
+        let label = cells.iter().position(|cell| !cell.is_empty()).unwrap_or(0);
+        let is_fact = header.columns.iter().any(|(column, _)| *column == label);
+        if !is_fact && TOTALS.contains(&essence(&cells[label]).as_str()) {
+            return Err("this looks like a row of totals, so it was not checked: remove it".into());
+        }
         let fact = |(column, place): &(usize, usize)| {
             let variable = &self.variables[*place];
             Ok((variable.name.clone(), cell::read(&cells[*column], variable, self.decimal, header.separator == b';')?))
@@ -128,7 +134,8 @@ impl Reader for Table {
         let cells = header.records.read(&text);
         let (Some(cells), Some(header)) = (cells, &self.header) else { return Ok(None) };
         let line = self.start.take().unwrap_or(line);
-        let is_data = cells != header.cells && cells.iter().any(|cell| !cell.is_empty());
+        let is_fence = matches!(&cells[..], [only] if only == "```");
+        let is_data = !is_fence && cells != header.cells && cells.iter().any(|cell| !cell.is_empty());
         Ok(is_data.then(|| Row { line, facts: self.facts(header, &cells) }))
     }
 

@@ -85,7 +85,9 @@ impl Splitter {
         let facts = match serde_json::from_str::<serde_json::Value>(&self.text) {
             Ok(facts) if facts.is_object() => Ok(facts),
             Ok(_) => Err("this is not a JSON object".into()),
-            Err(error) => Err(format!("this is not JSON: {}", error.to_string().split(" at line ").next().unwrap_or(""))),
+            Err(error) => {
+                Err(format!("this is not JSON: {}", error.to_string().split(" at line ").next().unwrap_or("")))
+            }
         };
         let line = self.start;
         *self = Splitter { array: self.array, ..Splitter::default() };

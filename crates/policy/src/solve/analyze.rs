@@ -1,12 +1,16 @@
 //! Faults in a policy itself.
 
-use super::session::{Session, holding};
+use super::session::{SLIGHT_EFFORT, Session, holding};
 use super::{Context, Scenario, Solved, if_decided};
+use crate::check::Checker;
 use crate::expr::{Expr, Node, Op};
 use crate::model::{Policy, Rule};
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
+
+/// Past this, a question about a rule's neighbours is no longer small.
+const NEIGHBOUR_LIMIT: usize = 100;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, Tsify)]
 #[serde(rename_all = "camelCase")]
@@ -51,10 +55,7 @@ pub fn is_consistent(policy: &Policy, context: Context) -> Solved<bool> {
 }
 
 pub fn consistency(policy: &Policy, context: Context) -> Solved<PolicyConsistency> {
-    examine(&mut Session::open(policy, context)?, &Vec::from_iter(0..policy.rules.len()))
-}
-
-fn examine(session: &mut Session, rules: &[usize]) -> Solved<PolicyConsistency> {
+    let (mut session, rules) = (Session::open(policy, context)?, &Vec::from_iter(0..policy.rules.len()));
     let all = holding(rules.iter().copied());
     if session.is_possible(&all)? {
         let example = session.example(&all)?;
@@ -75,18 +76,24 @@ fn trigger(rule: &Rule) -> Rule {
 
 pub fn analyze(policy: &Policy, context: Context) -> Solved<PolicyAnalysis> {
     let count = policy.rules.len();
-    let mut extended = policy.clone();
-    extended.rules.extend(policy.rules.iter().map(trigger));
-    let mut session = Session::open(&extended, context)?;
     let used: IndexSet<&str> = policy.rules.iter().flat_map(|rule| rule.expr.variables()).collect();
-    let mut kept = Vec::from_iter(0..count);
     let mut report = PolicyAnalysis {
-        consistency: examine(&mut session, &kept)?,
+        consistency: consistency(policy, context)?,
         unused_variables: policy.variables.keys().filter(|name| !used.contains(name.as_str())).cloned().collect(),
         ..Default::default()
     };
+    if !report.consistency.consistent {
+        return Ok(report);
+    }
+    let suspects = match &report.consistency.example {
+        Some(example) => suspects(policy, example, context)?,
+        None => Vec::from_iter(0..count),
+    };
+    let mut extended = policy.clone();
+    extended.rules.extend(policy.rules.iter().map(trigger));
+    let (session, mut kept) = (Session::open(&extended, context)?, Vec::from_iter(0..count));
     // From the last, so that of two equal rules the later is the redundant one.
-    for rule in (0..count).rev().filter(|_| report.consistency.consistent) {
+    for rule in suspects.into_iter().rev() {
         let name = policy.rules[rule].name.clone();
         let others: Vec<usize> = kept.iter().copied().filter(|other| *other != rule).collect();
         match if_decided(fault(&session, rule, count + rule, &others))? {
@@ -102,6 +109,43 @@ pub fn analyze(policy: &Policy, context: Context) -> Solved<PolicyAnalysis> {
         kept = others;
     }
     Ok(report)
+}
+
+/// The rules that may be redundant. Most are cleared by a small question: can the rule alone be broken by changing
+/// only its own facts in a compliant example? That concerns only the rules that share a variable with it.
+fn suspects(policy: &Policy, example: &Scenario, context: Context) -> Solved<Vec<usize>> {
+    let mut checker = Checker::new(policy);
+    example.0.values().enumerate().for_each(|(place, fact)| checker.facts.set_json(place, fact));
+    checker.check();
+    let mut users = vec![Vec::new(); policy.variables.len()];
+    for (rule, places) in checker.mentions.iter().enumerate() {
+        places.iter().for_each(|place| users[*place].push(rule));
+    }
+    let is_needed = |rule: usize| -> Solved<bool> {
+        let own = &checker.mentions[rule];
+        let near: IndexSet<usize> = own.iter().flat_map(|place| users[*place].iter().copied()).collect();
+        let Some(broken) = near.get_index_of(&rule).filter(|_| near.len() <= NEIGHBOUR_LIMIT) else { return Ok(false) };
+        let places: IndexSet<usize> = near.iter().flat_map(|other| checker.mentions[*other].iter().copied()).collect();
+        let mut part = Policy::default();
+        places.iter().try_for_each(|place| part.declare(policy.variables[*place].clone()))?;
+        part.choices = policy.choices.clone();
+        part.rules = near.iter().map(|other| policy.rules[*other].clone()).collect();
+        let session = Session::open(&part, context)?;
+        let pin = |(local, place): (usize, &usize)| Some(session.equals(local, &checker.facts.exact(*place)?));
+        let pins: Option<String> =
+            places.iter().enumerate().filter(|(_, place)| !own.contains(place)).map(pin).collect();
+        let Some(pins) = pins else { return Ok(false) };
+        session.tell(&format!("(assert (and true{pins}))"))?;
+        let assumptions: Vec<_> = (0..near.len()).map(|local| (local, local != broken)).collect();
+        Ok(if_decided(session.is_possible_within(&assumptions, SLIGHT_EFFORT))? == Some(true))
+    };
+    let mut suspects = Vec::new();
+    for rule in 0..policy.rules.len() {
+        if !((context.has_time)() && is_needed(rule)?) {
+            suspects.push(rule);
+        }
+    }
+    Ok(suspects)
 }
 
 enum Fault {

@@ -116,7 +116,7 @@ fn allowed_only_by(
         // The first difference settles the relation; the rest only add detail.
         let found = if differences.is_empty() { found? } else { if_decided(found)?.flatten() };
         let Some(facts) = found else { break };
-        let broken: Vec<usize> = other.clone().filter(|rule| session.checker.truth(*rule) == Truth::False).collect();
+        let broken: Vec<usize> = other.clone().filter(|rule| session.checker.truth(*rule) == Truth::FALSE).collect();
         if broken.is_empty() {
             return Err(Failure::Undecided);
         }

@@ -4,8 +4,9 @@ use super::{Context, Failure, Scenario, Solved, if_decided};
 use crate::check::{Checker, Truth};
 use crate::model::{Policy, VariableType};
 use crate::number;
-use crate::smtlib::Printer;
+use crate::smtlib::{Printer, literal};
 use dashu_ratio::RBig;
+use rustc_hash::FxHashSet;
 use smt::{Literal, Sexp, SolverError, parse_replies};
 
 /// Z3's resource limit for a question that must be answered, and for one that only makes an answer nicer.
@@ -52,7 +53,7 @@ impl<'a> Session<'a> {
         for (place, rule) in policy.rules.iter().enumerate() {
             text += &state(place, printer.condition(&rule.expr));
         }
-        context.solver.ask("(push)")?;
+        context.solver.ask("(set-option :produce-unsat-assumptions true)(push)")?;
         let session = Session { context, policy, checker: Checker::new(policy) };
         session.tell(&text)?;
         Ok(session)
@@ -104,6 +105,14 @@ impl<'a> Session<'a> {
         Ok(pairs.iter().map(value).collect())
     }
 
+    /// That a variable has a value.
+    pub fn equals(&self, place: usize, value: &RBig) -> String {
+        match self.policy.variables[place].kind {
+            VariableType::Bool => format!(" (= v{place} {})", value.is_one()),
+            kind => format!(" (= v{place} {})", literal(value, kind == VariableType::Real)),
+        }
+    }
+
     /// That each of these variables, if it is real, has at most so many decimal places.
     pub fn on_grid(&self, variables: impl IntoIterator<Item = usize>, places: usize) -> String {
         let reals = variables.into_iter().filter(|place| self.policy.variables[*place].kind == VariableType::Real);
@@ -152,11 +161,21 @@ impl<'a> Session<'a> {
     /// The fewest of `rules` that conflict with `background`, as all of them together are known to.
     pub fn conflict(&self, background: &[Assumption], rules: &[usize]) -> Solved<Conflict> {
         let mut is_minimal = true;
-        let rules = self.narrow(background, true, rules, &mut is_minimal)?;
+        let rules = self.narrow(background, true, &self.core(background, rules)?, &mut is_minimal)?;
         Ok(Conflict { rules, is_minimal })
     }
 
-    /// Junker's QuickXplain. The solver's own cores are not minimal, and need an option that a shared context lacks.
+    /// Those of `rules` that the solver uses in refuting them.
+    fn core(&self, background: &[Assumption], rules: &[usize]) -> Solved<Vec<usize>> {
+        if if_decided(self.is_possible(&[background, &holding(rules.iter().copied())].concat()))? != Some(false) {
+            return Ok(rules.to_vec());
+        }
+        let reply = self.context.solver.ask("(get-unsat-assumptions)")?;
+        let used: FxHashSet<usize> = reply.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse).collect();
+        Ok(rules.iter().copied().filter(|rule| used.contains(rule)).collect())
+    }
+
+    /// Junker's QuickXplain. The solver's own cores are not minimal.
     fn narrow(&self, base: &[Assumption], is_new: bool, rules: &[usize], is_minimal: &mut bool) -> Solved<Vec<usize>> {
         match if is_new { if_decided(self.is_possible(base))? } else { Some(true) } {
             Some(false) => return Ok(Vec::new()),
@@ -177,6 +196,6 @@ impl<'a> Session<'a> {
 impl Drop for Session<'_> {
     fn drop(&mut self) {
         // If this fails the solver is gone, and the next job says so.
-        let _ = self.tell("(pop)");
+        let _ = self.tell("(pop)(set-option :produce-unsat-assumptions false)");
     }
 }

@@ -89,19 +89,8 @@ pub fn suggest(policy: &Policy, facts: &[Value], fixed: &[String], context: Cont
 }
 
 impl Search<'_> {
-    fn kind(&self, place: usize) -> VariableType {
-        self.session.policy.variables[place].kind
-    }
-
-    fn equals(&self, place: usize, value: &RBig) -> String {
-        match self.kind(place) {
-            VariableType::Bool => format!(" (= v{place} {})", value.is_one()),
-            kind => format!(" (= v{place} {})", literal(value, kind == VariableType::Real)),
-        }
-    }
-
     fn stays(&self, place: usize) -> Option<String> {
-        self.original[place].as_ref().map(|value| self.equals(place, value))
+        self.original[place].as_ref().map(|value| self.session.equals(place, value))
     }
 
     /// Leaves the facts that need not change asserted.
@@ -127,7 +116,7 @@ impl Search<'_> {
     /// Brings each changed number in turn as near to what it was as hundredths, or else millionths, allow.
     fn nearest(&mut self, mut values: Values) -> Solved<Values> {
         for place in 0..values.len() {
-            let is_number = matches!(self.kind(place), VariableType::Int | VariableType::Real);
+            let is_number = matches!(self.session.policy.variables[place].kind, VariableType::Int | VariableType::Real);
             if !is_number || self.original[place].as_ref() == Some(&values[place]) {
                 continue;
             }
@@ -138,7 +127,7 @@ impl Search<'_> {
                     break;
                 }
             }
-            self.session.tell(&format!("(assert{})", self.equals(place, &values[place])))?;
+            self.session.tell(&format!("(assert{})", self.session.equals(place, &values[place])))?;
         }
         Ok(values)
     }

@@ -81,7 +81,9 @@ async fn draft(
 ) -> Result<Policy, Stop> {
     let task = match shared {
         [] => DECLARE.to_owned(),
-        _ => format!("These variables are already declared. Use them, and write only rules.\n\n{}", declarations(shared)),
+        _ => {
+            format!("These variables are already declared. Use them, and write only rules.\n\n{}", declarations(shared))
+        }
     };
     let mut messages = vec![Message::system(format!("{LANGUAGE}\n\n{task}")), Message::user(&request.text)];
     let mut fault = String::new();
@@ -94,14 +96,18 @@ async fn draft(
             Ok(policy) => return Ok(policy),
             Err(error) => diagnostic(error, text).render("draft", false),
         };
-        messages.extend([Message::assistant(&reply.text), Message::user(format!("{fault}\n\nSend it all again, corrected."))]);
+        messages.extend([
+            Message::assistant(&reply.text),
+            Message::user(format!("{fault}\n\nSend it all again, corrected.")),
+        ]);
     }
     Err((FormaliseStatus::Failed, format!("the formaliser wrote no valid policy:\n{fault}")))
 }
 
 async fn ask<T: DeserializeOwned>(engine: &dyn Engine, kind: &str, input: Value) -> Result<T, Stop> {
     let undecided = |message: &str| (FormaliseStatus::Undecided, message.to_owned());
-    let output = engine.run(kind, input).await.map_err(|_| undecided("the solver was stopped before it could decide"))?;
+    let output =
+        engine.run(kind, input).await.map_err(|_| undecided("the solver was stopped before it could decide"))?;
     match serde_json::from_value(output).map_err(|error| undecided(&error.to_string()))? {
         Response::Answer(answer) => serde_json::from_value(answer).map_err(|error| undecided(&error.to_string())),
         Response::Refused(diagnostic) => Err((FormaliseStatus::Disagreed, diagnostic.message)),
@@ -110,7 +116,12 @@ async fn ask<T: DeserializeOwned>(engine: &dyn Engine, kind: &str, input: Value)
 }
 
 impl FormaliseOutcome {
-    async fn reach(&mut self, request: &FormaliseRequest, models: [&dyn Model; 2], engine: &dyn Engine) -> Result<(), Stop> {
+    async fn reach(
+        &mut self,
+        request: &FormaliseRequest,
+        models: [&dyn Model; 2],
+        engine: &dyn Engine,
+    ) -> Result<(), Stop> {
         let mut shared = request.variables.clone();
         for model in models {
             let policy = draft(model, request, &shared, &mut self.usage).await?;

@@ -68,7 +68,8 @@ fn settle(answer: &mut Value, name: &str, fact: &Value) {
 
 pub async fn guard(request: GuardRequest, model: &dyn Model) -> policy::Result<GuardOutcome> {
     let policy = Policy::try_from(request.policy)?;
-    let known = |name: String| request.facts.iter().find_map(|facts| find(facts, &name)).map(|fact| (name, fact.clone()));
+    let known =
+        |name: String| request.facts.iter().find_map(|facts| find(facts, &name)).map(|fact| (name, fact.clone()));
     let known: Map<String, Value> = policy.variables().into_iter().filter_map(|v| known(v.name)).collect();
     let mut checker = Checker::new(&policy);
     let mut messages = [vec![Message::system(instructions(&policy, &known))], request.messages].concat();
