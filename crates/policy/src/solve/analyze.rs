@@ -1,6 +1,6 @@
 //! Faults in a policy itself.
 
-use super::session::{SLIGHT_EFFORT, Session, holding};
+use super::session::{Assumption, SLIGHT_EFFORT, Session, holding};
 use super::{Context, Scenario, Solved, if_decided};
 use crate::check::Checker;
 use crate::expr::{Expr, Node, Op};
@@ -92,21 +92,29 @@ pub fn analyze(policy: &Policy, context: Context) -> Solved<PolicyAnalysis> {
     let mut extended = policy.clone();
     extended.rules.extend(policy.rules.iter().map(trigger));
     let (session, mut kept) = (Session::open(&extended, context)?, Vec::from_iter(0..count));
+    let (mut idle, mut undecided) = (Vec::new(), Vec::new());
     // From the last, so that of two equal rules the later is the redundant one.
     for rule in suspects.into_iter().rev() {
-        let name = policy.rules[rule].name.clone();
         let others: Vec<usize> = kept.iter().copied().filter(|other| *other != rule).collect();
-        match if_decided(fault(&session, rule, count + rule, &others))? {
-            Some(None) => continue,
-            None => {
-                report.undecided.insert(0, name);
-                continue;
+        match if_decided(ruled_out(&session, rule, count + rule, &others))? {
+            None => undecided.insert(0, rule),
+            Some(None) => {}
+            Some(Some(impossible)) => {
+                idle.insert(0, (rule, impossible));
+                kept = others;
             }
-            Some(Some(Fault::NeverFails)) => report.never_fails.insert(0, name),
-            Some(Some(Fault::NeverFires(because))) => report.never_fires.insert(0, RuleFinding { name, because }),
-            Some(Some(Fault::Redundant(because))) => report.redundant.insert(0, RuleFinding { name, because }),
         }
-        kept = others;
+    }
+    report.undecided = session.names(&undecided);
+    // Reasons come last, so that they name only rules that stay.
+    for (rule, impossible) in idle {
+        let name = policy.rules[rule].name.clone();
+        let because = session.names(&session.conflict(&[impossible], &kept)?.rules);
+        match impossible {
+            (_, true) => report.never_fires.push(RuleFinding { name, because }),
+            _ if because.is_empty() => report.never_fails.push(name),
+            _ => report.redundant.push(RuleFinding { name, because }),
+        }
     }
     Ok(report)
 }
@@ -148,22 +156,12 @@ fn suspects(policy: &Policy, example: &Scenario, context: Context) -> Solved<Vec
     Ok(suspects)
 }
 
-enum Fault {
-    NeverFails,
-    NeverFires(Vec<String>),
-    Redundant(Vec<String>),
-}
-
-/// Each fault is a way of being redundant, so one question clears a sound rule.
-fn fault(session: &Session, rule: usize, trigger: usize, others: &[usize]) -> Solved<Option<Fault>> {
+/// What the other rules make impossible, if anything: that the rule fires, or else that it fails.
+fn ruled_out(session: &Session, rule: usize, trigger: usize, others: &[usize]) -> Solved<Option<Assumption>> {
     let is_possible = |extra| session.is_possible(&[holding(others.iter().copied()), vec![extra]].concat());
-    let because = |extra| session.conflict(&[extra], others).map(|conflict| session.names(&conflict.rules));
-    Ok(if is_possible((rule, false))? {
-        None
-    } else if !is_possible((trigger, true))? {
-        Some(Fault::NeverFires(because((trigger, true))?))
-    } else {
-        let because = because((rule, false))?;
-        Some(if because.is_empty() { Fault::NeverFails } else { Fault::Redundant(because) })
-    })
+    let (fails, fires) = ((rule, false), (trigger, true));
+    if is_possible(fails)? {
+        return Ok(None);
+    }
+    Ok(Some(if is_possible(fires)? { fails } else { fires }))
 }
