@@ -50,8 +50,8 @@ test("bad usage exits with 2 and one message", async (t) => {
   const cwd = scratch(t, { "a.py": CLAMP.right, "a.toml": "ensures = result" });
   const mistakes = [
     [[], /Usage/],
-    [["verfy"], /Did you mean verify/],
-    [["verify", "missing.py"], /cannot read missing\.py: no such file/],
+    [["verfy"], /no command.*`verfy`/],
+    [["verify", "missing.py"], /no such file.*missing\.py/],
     [["verify", "a.py", "--spec", "."], /cannot read \.: .*directory/],
     [["verify", "a.py", "--spec", "a.toml"], /not valid TOML/],
     [["verify", "a.py", "--timeout", "soon"], /above 0/],
