@@ -78,7 +78,11 @@ function againstJsonLogic(name, limit) {
 function timePerRule(rules) {
   const { text, facts } = sizedPolicy(rules);
   const engine = new ComplianceEngine(CompliancePolicy.parse(text));
-  const [rate] = rates([(row) => engine.check(row).violations], [JSON.parse(JSON.stringify(facts))], 1000);
+  const [rate] = rates(
+    [(row) => engine.check(row).violations],
+    [JSON.parse(JSON.stringify(facts))],
+    15_000_000 / rules,
+  );
   return { name: `policy check, ${rules} rules`, value: Math.round(1e9 / rate / rules), unit: "ns/rule" };
 }
 
