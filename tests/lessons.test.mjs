@@ -11,7 +11,7 @@ import { LESSONS } from "../web/content/lessons.js";
 async function outcome({ code, contract, intent, policy, facts }) {
   if (policy) return new ComplianceEngine(CompliancePolicy.parse(policy)).check(JSON.parse(facts)).status;
   if (intent) return (await gate({ code, intent, spec: parseSpec(contract), timeoutMs: 60_000 })).verdict;
-  return (await verify(code, parseSpec(contract), { timeoutMs: 60_000 })).status;
+  return (await verify(code, contract ? parseSpec(contract) : {}, { timeoutMs: 60_000 })).status;
 }
 
 for (const { title, steps } of [

@@ -11,7 +11,7 @@ type Call = Result<JsValue, JsValue>;
 #[wasm_bindgen(raw_module = "../host/index.js", js_namespace = proviso)]
 extern "C" {
     #[wasm_bindgen(catch, js_name = parseSpec)]
-    pub fn parse_spec(text: &str) -> Result<JsValue, JsValue>;
+    fn read_spec(text: &str) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(catch)]
     pub async fn verify(code: &str, spec: &JsValue, options: JsValue) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(catch, js_name = encodeMethod)]
@@ -102,4 +102,10 @@ pub fn json(call: Call) -> Outcome<Value> {
 pub fn drafts(formalised: &JsValue) -> Vec<String> {
     let drafts = Array::from(&Reflect::get(formalised, &"drafts".into()).unwrap_or(Array::new().into()));
     drafts.iter().map(|draft| draft.unchecked_into::<Object>().to_string().into()).collect()
+}
+
+/// The package refuses an empty spec file. An editor with nothing in it means that no spec is given.
+pub fn parse_spec(text: &str) -> Call {
+    let is_blank = text.lines().map(str::trim).all(|line| line.is_empty() || line.starts_with('#'));
+    if is_blank { Ok(Object::new().into()) } else { read_spec(text) }
 }
