@@ -92,7 +92,7 @@ test("output and recursion are bounded", async () => {
 });
 
 test("a memory bomb is stopped, and the next call works", async () => {
-  const result = await run(program("held = []", "while True:", "    held.append(bytearray(50 * 2**20))"));
+  const result = await run(program("held = []", "while True:", "    held.append(bytearray(600 * 2**20))"));
   assert.deepEqual([result.outcome, /512 MB/.test(result.message)], ["unknown", true]);
   await assertWorks();
 });
@@ -102,19 +102,34 @@ test("an abort ends a run", async () => {
   assert.match(result.message, /cancelled/);
 });
 
-test("one sandbox serves every run, and an idle process exits by itself", async () => {
+test("one confined process serves every run, and an idle process exits by itself", async (t) => {
   const script = `
     import children from "node:child_process";
     import { syncBuiltinESMExports } from "node:module";
     const { spawn } = children;
-    let spawned = 0;
-    children.spawn = (...args) => (spawned++, spawn(...args));
+    const spawned = [];
+    children.spawn = (...args) => (spawned.push(args), spawn(...args));
     syncBuiltinESMExports();
     const { gate, replay } = await import("proviso");
     await gate({ code: "def f(x: int):\\n    return x + 1", spec: { ensures: "result < x" } });
-    const before = spawned;
+    const before = spawned.length;
     for (const code of ["def f(x: int): return 1", "def f(x: int): return 2"]) await replay(code, {}, ${JSON.stringify(INPUT)});
-    console.log(before, spawned);`;
+    console.log(JSON.stringify({ before, spawned }));`;
   const { stdout } = await promisify(execFile)(process.execPath, ["--input-type=module", "-e", script]);
-  assert.equal(stdout.trim(), "0 1");
+  const { before, spawned } = JSON.parse(stdout);
+  assert.deepEqual([before, spawned.length], [0, 1]);
+
+  // The outer wall holds by itself: JavaScript under the same flags gets nowhere.
+  const [[, flags, { env }], folder] = [spawned[0], scratch(t, { "canary.txt": CANARY })];
+  assert.deepEqual(env, {});
+  const probes = [
+    `require("node:fs").readFileSync(${JSON.stringify(`${folder}/canary.txt`)})`,
+    `require("node:fs").writeFileSync(${JSON.stringify(`${folder}/written.txt`)}, "x")`,
+    'require("node:child_process").spawnSync(process.execPath, ["--version"])',
+    'new Function("return 1")',
+  ];
+  for (const probe of probes) {
+    const attempt = promisify(execFile)(process.execPath, [...flags.slice(0, -1), "-e", probe], { env });
+    await assert.rejects(attempt, /ERR_ACCESS_DENIED|EvalError/, probe);
+  }
 });

@@ -4,7 +4,6 @@ use super::bench::Bench;
 use super::fuzzer::{FIRST_ROUNDS, Fuzzer};
 use super::jobs::Subject;
 use super::jobs::check::Checked;
-use super::source::Refusal;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::verify::{VerifyResult, VerifyStatus};
 
@@ -23,15 +22,15 @@ impl Examination {
     }
 }
 
-fn unanswered(refusal: Refusal) -> VerifyResult {
+fn unanswered(refusal: Diagnostic) -> VerifyResult {
     let is_faulty = refusal.severity == Severity::Error;
-    VerifyResult::new(if is_faulty { VerifyStatus::EncodingError } else { VerifyStatus::Unknown }, vec![*refusal])
+    VerifyResult::new(if is_faulty { VerifyStatus::EncodingError } else { VerifyStatus::Unknown }, vec![refusal])
 }
 
 pub async fn examine(bench: Bench<'_>, subject: &Subject) -> Examination {
     let Checked { mut verification, needs_cpython, has_contract } =
         bench.job("gate.check", subject).await.unwrap_or_else(|refusal| Checked {
-            verification: unanswered(refusal),
+            verification: unanswered(*refusal),
             needs_cpython: false,
             has_contract: true,
         });
@@ -48,7 +47,7 @@ pub async fn examine(bench: Bench<'_>, subject: &Subject) -> Examination {
             Some(fuzzer)
         }
         Err(refusal) => {
-            let earlier = std::mem::replace(&mut verification, unanswered(refusal));
+            let earlier = std::mem::replace(&mut verification, unanswered(*refusal));
             verification.diagnostics.extend(earlier.diagnostics);
             None
         }

@@ -15,7 +15,7 @@ use ruff_text_size::TextRange;
 
 pub type Refusal = Box<Diagnostic>;
 
-pub fn refusal(rejected: Box<python::Rejected>) -> Refusal {
+pub fn refusal(rejected: python::Rejected) -> Refusal {
     Diagnostic::of_error(rejected.error, &rejected.sources).into()
 }
 
@@ -26,7 +26,7 @@ pub fn read_spec(json: serde_json::Value) -> Result<Spec, Refusal> {
 /// Lowering goes first, for its limits on size and nesting keep the parser within its stack.
 fn check_syntax(code: &str) -> Result<(), Refusal> {
     match python::lower(code, &Spec { function: Some(String::new()), ..Spec::default() }) {
-        Err(rejected) if matches!(rejected.error.kind, ErrorKind::Syntax | ErrorKind::Limit) => Err(refusal(rejected)),
+        Err(rejected) if matches!(rejected.error.kind, ErrorKind::Syntax | ErrorKind::Limit) => Err(refusal(*rejected)),
         _ => Ok(()),
     }
 }

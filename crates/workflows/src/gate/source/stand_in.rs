@@ -233,7 +233,7 @@ impl StandIn {
                 text = write(false);
                 // Its place would be in the stand-in, which the user has never seen.
                 let error = python::Error { span: None, ..rejected.error };
-                let refused = || refusal(python::Rejected { error, sources: Vec::new() }.into());
+                let refused = || refusal(python::Rejected { error, sources: Vec::new() });
                 python::lower(&text, &plain).ok().filter(|_| is_unsupported).ok_or_else(refused)?
             }
         };
@@ -267,6 +267,6 @@ impl StandIn {
             }
         }
         tables.into_iter().for_each(|(key, table)| *list_of(&mut plain, key) = Clauses::Named(table));
-        Ok(StandIn { lowered: python::lower(&text, &plain).map_err(refusal)?, clauses, text })
+        Ok(StandIn { lowered: python::lower(&text, &plain).map_err(|rejected| refusal(*rejected))?, clauses, text })
     }
 }
