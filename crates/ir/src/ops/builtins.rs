@@ -244,7 +244,7 @@ impl Machine<'_> {
         match total {
             Value::Float(plain) if lost.is_finite() && plain + lost != plain => {
                 self.is_variable = true;
-                Ok(Value::Float(if self.variant % 2 == 0 { plain } else { plain + lost }))
+                Ok(Value::Float(if self.variant.is_multiple_of(2) { plain } else { plain + lost }))
             }
             _ => Ok(total),
         }

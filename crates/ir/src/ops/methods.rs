@@ -31,9 +31,9 @@ impl Machine<'_> {
     pub fn method(&mut self, method: Method, receiver: &Value, args: &[Value]) -> Eval<Value> {
         use Value::{Dict, List, Set};
         let size = receiver.size().unwrap_or(0);
-        if !matches!(method, Method::Append | Method::Add | Method::Get | Method::SetDefault)
-            && !(method == Method::Pop && args.is_empty())
-        {
+        let is_cheap = matches!(method, Method::Append | Method::Add | Method::Get | Method::SetDefault)
+            || method == Method::Pop && args.is_empty();
+        if !is_cheap {
             self.allocate(size)?;
         }
         match (receiver, method, args) {

@@ -216,7 +216,7 @@ impl Executor<'_> {
         match (value, spec.known().and_then(|spec| spec.as_string()).filter(suits).as_deref()) {
             (_, None) => return self.stuck("this format specification"),
             (Sym::Int(int), Some("" | "d")) => return decimal(*int),
-            (Sym::Int(_), Some(spec)) if spec.ends_with(['f', '%']) => drop(self.to_float(value)),
+            (Sym::Int(_), Some(spec)) if spec.ends_with(['f', '%']) => drop(self.float_operand(value)),
             _ => {}
         }
         self.any_text()

@@ -39,7 +39,7 @@ impl Executor<'_> {
         Some(value)
     }
 
-    pub(super) fn to_float(&mut self, value: &Sym) -> Option<Term> {
+    pub(super) fn float_operand(&mut self, value: &Sym) -> Option<Term> {
         match (value, value.as_int()) {
             (Sym::Float(float), _) => Some(*float),
             (_, Some(int)) => self.rounded(int.to_real()),
@@ -51,7 +51,7 @@ impl Executor<'_> {
         if matches!(op, BinOp::LShift | BinOp::RShift | BinOp::And | BinOp::Or | BinOp::Xor) {
             return self.stuck("a bitwise operator on what may be a float");
         }
-        let (Some(a), Some(b)) = (self.to_float(left), self.to_float(right)) else { return Sym::Never };
+        let (Some(a), Some(b)) = (self.float_operand(left), self.float_operand(right)) else { return Sym::Never };
         if matches!(op, BinOp::Div | BinOp::FloorDiv | BinOp::Mod) {
             self.raise_if(b.float_eq(float(0.0)), Exception::ZERO_DIVISION);
         }
@@ -151,7 +151,7 @@ impl Executor<'_> {
     }
 
     pub(super) fn float_function(&mut self, builtin: Builtin, args: &[Sym]) -> Sym {
-        let Some(args) = args.iter().map(|arg| self.to_float(arg)).collect::<Option<Vec<Term>>>() else {
+        let Some(args) = args.iter().map(|arg| self.float_operand(arg)).collect::<Option<Vec<Term>>>() else {
             return Sym::Never;
         };
         let (x, zero, one, name) = (args[0], float(0.0), float(1.0), <&str>::from(builtin));
