@@ -82,7 +82,7 @@ impl<'a> Visitor<'a> for Parts<'a> {
             _ => true,
         };
         self.tests.extend(expr.as_if_expr().map(|choice| choice.test.range()));
-        self.places.extend(is_read.then(|| Place { expr, parent: self.parent, is_test: false }));
+        self.places.extend(is_read.then_some(Place { expr, parent: self.parent, is_test: false }));
         let outer = self.parent.replace(expr);
         // A number and its sign are one constant.
         if !expr.as_unary_op_expr().is_some_and(|signed| signed.operand.is_number_literal_expr()) {

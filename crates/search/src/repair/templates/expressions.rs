@@ -86,7 +86,7 @@ impl Proposer<'_> {
             // Order matters only where the new part keeps the old one from raising.
             let may_raise = !self.outline.safeguards(self.site).is_empty();
             for (op, is_first) in [(Op::And, false), (Op::Or, false), (Op::And, true), (Op::Or, true)] {
-                if place.is_test && (!is_first || may_raise) {
+                if place.is_test && (!is_first || may_raise) && !condition.args.contains(&own) {
                     let mut parts = [own.clone(), condition.clone()];
                     parts.rotate_left(usize::from(is_first));
                     self.replace(place, EditKind::Condition, 27 + cost, &Formula::new(op, parts));
