@@ -79,6 +79,7 @@ test("a user's own problem is read however it was saved, and is a spec", async (
   const problem = parseProblem(fixture);
   assert.deepEqual([problem.name, problem.category, problem.examples[0].preState], ["clamp", "custom", {}]);
   assert.deepEqual(parseProblem(`\ufeff${fixture.replaceAll("\n", "\r\n")}`), problem);
+  assert.deepEqual(parseProblem(`\`\`\`toml\n${fixture}\`\`\`\n`), problem);
   assert.deepEqual(parseProblem(JSON.stringify(problem)), problem);
   assert.equal((await check(problem.solution, problem)).status, "verified");
   assert.equal((await check(problem.buggy, problem)).propertyViolated.name, "in_range");

@@ -84,6 +84,12 @@ test("a problem's id is a spec for each of several files", async (t) => {
   );
 });
 
+test("an empty spec file is not taken for a check of crashes", async (t) => {
+  const { code, stderr } = await run(scratch(t, { ...TREE, "spec.toml": "" }), "src/a.py", "--spec", "spec.toml");
+  assert.equal(code, 2);
+  assert.match(stderr, /spec is empty/);
+});
+
 test("a long file keeps its order and lines, and reports progress", async () => {
   const code = Array.from({ length: 500 }, (_, index) => claimed(`f${index}`, index === 321 ? "x" : "x + 1")).join("");
   const seen = [];

@@ -132,7 +132,9 @@ impl Spec {
 
     /// Reads a spec file, in JSON or TOML, as JSON.
     pub fn read(text: &str) -> Result<Value> {
-        let text = text.trim_start_matches('\u{feff}');
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let fenced = text.trim().strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
+        let text = fenced.map_or(&*text, |inside| inside.trim_start_matches(char::is_alphabetic));
         let malformed = |format: &str, error: &dyn std::fmt::Display| {
             Error::new(ErrorKind::Spec, format!("the spec is not valid {format}: {}", error.to_string().trim_end()))
         };

@@ -171,7 +171,7 @@ impl Lowerer<'_> {
             return self.call_on(function, &method.value, args);
         }
         let (built_in, is_own) = (name.parse::<Method>().ok(), self.is_class_method(&name));
-        if built_in.is_none() && !is_own && !method.value.as_name_expr().is_some_and(|base| base.id == "self") {
+        if built_in.is_none() && !is_own && method.value.as_name_expr().is_none_or(|base| base.id != "self") {
             let help = if ["keys", "values", "items"].contains(&&*name) {
                 "walk it, or wrap it in `list`"
             } else {

@@ -346,12 +346,10 @@ impl<'a> Module<'a> {
                     Err(error) if is_needed => return Err(error),
                     Err(error) => self.warnings.push(error),
                 }
-            } else if self.defs[function].ast.is_none() {
-                if tried.insert((function, false)) {
-                    uses.methods.push("__post_init__".into());
-                    uses.functions
-                        .extend(self.defs[function].class.and_then(|class| self.names.enforced.watchers.get(&class)));
-                }
+            } else if self.defs[function].ast.is_none() && tried.insert((function, false)) {
+                uses.methods.push("__post_init__".into());
+                uses.functions
+                    .extend(self.defs[function].class.and_then(|class| self.names.enforced.watchers.get(&class)));
             }
         }
     }

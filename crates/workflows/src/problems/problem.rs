@@ -51,9 +51,9 @@ impl Problem {
         Spec::from_json(json.clone()).map_err(explain)?;
         let id = json["id"].clone();
         fill(&mut json, json!({ "name": id, "category": "custom", "signature": "", "solution": "", "buggy": "" }));
-        for key in ["id", "description", "name", "category", "signature", "solution", "buggy"] {
-            let text = json[key].as_str().ok_or_else(|| format!("a problem needs `{key}`, as a string"))?;
-            json[key] = text.replace("\r\n", "\n").into();
+        let texts = ["id", "description", "name", "category", "signature", "solution", "buggy"];
+        if let Some(key) = texts.into_iter().find(|key| !json[key].is_string()) {
+            return Err(format!("a problem needs `{key}`, as a string"));
         }
         fill(&mut json, json!({ "examples": [] }));
         for example in json["examples"].as_array_mut().into_iter().flatten() {

@@ -1,7 +1,9 @@
 //! Joins code and spec into a task.
 
+mod comments;
+mod subject;
+
 use crate::error::{Error, ErrorKind, Result};
-use crate::inline::contracted_names;
 use crate::lower::{Lowerer, Uses, View};
 use crate::module::Module;
 use crate::names::{Binding, Names, Origin};
@@ -10,11 +12,12 @@ use crate::spec::Spec;
 use crate::syntax::{parse_expression, parse_module};
 use crate::types::{infer, of_default, refine, value_from_json};
 use ir::{
-    Annotation, Attribute, Call, ClassId, Clause, Entry, Exception, ExprKind, FunctionId, Head, Input, Name, Node,
-    Program, Property, Source, Span, Task, Type,
+    Call, ClassId, Clause, Entry, Exception, ExprKind, FunctionId, Head, Input, Name, Node, Program, Property, Source,
+    Span, Task, Type,
 };
 use ruff_python_ast::Stmt;
 use ruff_text_size::TextRange;
+use subject::Subject;
 
 pub struct Lowered {
     pub task: Task,
@@ -33,15 +36,6 @@ pub struct Lowered {
 pub struct Rejected {
     pub error: Error,
     pub sources: Vec<Source>,
-}
-
-/// What is under contract.
-#[derive(Clone, Copy)]
-enum Subject {
-    /// A function, or a method over the spec's `state`.
-    Function(FunctionId),
-    /// Every sequence of calls, with `ensures` for one method or for all.
-    Class(ClassId, Option<FunctionId>),
 }
 
 pub fn lower(code: &str, spec: &Spec) -> std::result::Result<Lowered, Box<Rejected>> {
@@ -202,93 +196,6 @@ impl<'a> Joiner<'a> {
         self.module.check_reentry()?;
         let examples = if class.is_none() { self.examples(&entries[0])? } else { Vec::new() };
         Ok((name, Task { program: Program::default(), entries, class, annotations }, examples))
-    }
-
-    fn subject(&self, body: &[Stmt]) -> Result<(String, Subject)> {
-        let program = &self.module.program;
-        let mut choices: Vec<(String, Subject)> = Vec::new();
-        for name in body.iter().filter_map(|stmt| {
-            stmt.as_function_def_stmt().map(|def| &def.name).or(stmt.as_class_def_stmt().map(|def| &def.name))
-        }) {
-            match self.module.names.code.get(name.as_str()) {
-                Some(Binding::Function(function)) => choices.push((name.to_string(), Subject::Function(*function))),
-                Some(Binding::Class(class)) if program.classes[*class].members.is_empty() => {
-                    for (method, attribute) in &program.classes[*class].attributes {
-                        let subject = match *attribute {
-                            Attribute::Method(function) | Attribute::Property(function)
-                                if self.spec.state.is_empty() =>
-                            {
-                                Subject::Class(*class, Some(function))
-                            }
-                            Attribute::Method(function)
-                            | Attribute::Property(function)
-                            | Attribute::Static(function) => Subject::Function(function),
-                            Attribute::Constant(_) => continue,
-                        };
-                        choices.push((format!("{name}.{method}"), subject));
-                    }
-                    choices
-                        .extend(self.spec.state.is_empty().then(|| (name.to_string(), Subject::Class(*class, None))));
-                }
-                _ => {}
-            }
-        }
-        let Some(wanted) = &self.spec.function else {
-            let contracted = if self.spec.promises() { Vec::new() } else { contracted_names(body, &program.sources[0].text) };
-            let found = choices.iter().rfind(|(name, _)| contracted.contains(name)).cloned();
-            return found.map_or_else(|| self.default_subject(choices), Ok);
-        };
-        let exact = choices.iter().rfind(|(name, _)| name == wanted);
-        let found = exact.or_else(|| {
-            choices.iter().rfind(|(name, _)| name.split_once('.').is_some_and(|(_, method)| method == wanted))
-        });
-        found.cloned().ok_or_else(|| {
-            spec_error(format!("the code does not define `{wanted}`"))
-                .suggest(wanted, choices.iter().map(|(name, _)| name.as_str()))
-        })
-    }
-
-    /// The last function, unless the spec speaks of a `self` that only a class has.
-    fn default_subject(&self, choices: Vec<(String, Subject)>) -> Result<(String, Subject)> {
-        let clauses = [&self.spec.requires, &self.spec.ensures, &self.spec.invariant];
-        let needs_self = !self.spec.state.is_empty()
-            || clauses.iter().flat_map(|clauses| clauses.texts()).any(|text| text.contains("self."));
-        let is_plain = |(name, subject): &&(String, Subject)| {
-            !name.contains('.')
-                && matches!(subject, Subject::Function(function) if !needs_self || self.takes_self(*function))
-        };
-        let is_whole = |(_, subject): &&(String, Subject)| matches!(subject, Subject::Class(_, None));
-        let public: Vec<&(String, Subject)> =
-            choices.iter().filter(|(name, _)| name.contains('.') && !name.contains("._")).collect();
-        match (choices.iter().rfind(is_plain).or(choices.iter().rfind(is_whole)), &public[..]) {
-            (Some(found), _) | (None, &[found]) => Ok(found.clone()),
-            (None, []) => {
-                choices.last().cloned().ok_or_else(|| spec_error("the code defines no function or class".into()))
-            }
-            _ => Err(spec_error("the spec's `function` must say which method it describes".into())
-                .suggest("", public.iter().map(|(name, _)| name.as_str()))),
-        }
-    }
-
-    fn takes_self(&self, function: FunctionId) -> bool {
-        self.module.program.functions[function].params.first().is_some_and(|first| &*first.name == "self")
-    }
-
-    /// The constructor first.
-    fn public_methods(&self, class: ClassId, focus: Option<FunctionId>) -> Vec<FunctionId> {
-        let mut methods: Vec<(bool, FunctionId)> = Vec::new();
-        for (name, attribute) in &self.module.program.classes[class].attributes {
-            let is_public = !name.starts_with('_')
-                || name.starts_with("__")
-                    && !["__repr__", "__str__", "__post_init__", "__eq__", "__hash__"].contains(&&**name);
-            if let Attribute::Method(function) | Attribute::Property(function) = *attribute
-                && (is_public || focus == Some(function))
-            {
-                methods.push((&**name != "__init__", function));
-            }
-        }
-        methods.sort_unstable();
-        methods.into_iter().map(|(_, function)| function).collect()
     }
 
     fn spec_type(&mut self, place: String, text: &str) -> Result<Type> {
@@ -455,62 +362,6 @@ impl<'a> Joiner<'a> {
                 .suggest(name, known)),
             None => Ok(()),
         }
-    }
-
-    /// `# invariant:` and `# decreases:` comments, just above a loop or at the start of its body.
-    fn annotations(&mut self, comments: &[TextRange]) -> Result<Vec<Annotation>> {
-        let mut annotations = Vec::new();
-        for comment in comments {
-            let (program, at) = (&self.module.program, crate::error::span(0, *comment));
-            let Some((key @ ("invariant" | "decreases"), text)) =
-                program.text(at).trim_start_matches(['#', ' ']).split_once(':')
-            else {
-                continue;
-            };
-            let is_blank = |start: u32, end: u32| {
-                start <= end
-                    && program.text(Span { start, end, source: 0 }).lines().all(|line| {
-                        line.trim_start_matches([':', ')', ' ', '\t']).is_empty()
-                            || line.trim_start_matches([':', ' ', '\t']).starts_with('#')
-                    })
-            };
-            let column = |offset: u32| {
-                program.text(Span { start: 0, end: offset, source: 0 }).rsplit('\n').next().map_or(0, str::len)
-            };
-            let loops = program.functions.iter().enumerate().flat_map(|(id, function)| {
-                Node::Block(function.body.as_deref().unwrap_or_default())
-                    .collect(|node| if let Node::Loop(looped) = node { Some((id, looped.span)) } else { None })
-            });
-            // Between two headers, the comment belongs to the loop that it is inside.
-            let mut near = loops.filter(|(_, site)| {
-                site.source == 0
-                    && (is_blank(site.end, at.start) && column(at.start) > column(site.start)
-                        || is_blank(at.end, site.start))
-            });
-            let Some((function, site)) = near.next() else { continue };
-            let (is_measure, text, view, line) =
-                (key == "decreases", text.trim().to_owned(), loop_view(program, function, site), program.line(at));
-            let source = self.module.add_source(format!("comment on line {line}"), &text);
-            match lower_clause(
-                &self.module.program,
-                &self.module.names,
-                &text,
-                source,
-                view,
-                self.module.defs[function].class,
-            ) {
-                Ok((clause, uses)) => {
-                    self.uses.extend(uses);
-                    annotations.push(Annotation { site, clause, is_measure });
-                }
-                // It may well be prose.
-                Err(error) => self
-                    .module
-                    .warnings
-                    .push(Error { message: format!("this comment is not used: {}", error.message), ..error }.at(at)),
-            }
-        }
-        Ok(annotations)
     }
 
     fn examples(&self, entry: &Entry) -> Result<Vec<Call>> {
