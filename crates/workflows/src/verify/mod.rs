@@ -132,6 +132,7 @@ fn decide_each(
                 .map(|own| ir::Property { survives_exceptions: survives(own), ..own.clone() })
                 .collect();
             entry.raises = vec![Exception::ANY];
+            lowered.task.program.functions[entry.function].must_return = false;
         }
         match decide(lowered, hints, share)? {
             Decision::Proved(..) => outcome.status = PropertyStatus::Proved,
