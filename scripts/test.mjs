@@ -64,4 +64,5 @@ if (!values.quick) {
   testCrates();
 }
 step("build", process.execPath, "scripts/build.mjs", ...(values.quick ? ["--quick"] : []));
+step("types of the playground", "tsc", "--project", "web");
 step("tests", process.execPath, "--test", "--test-reporter=spec", ...files.sort());

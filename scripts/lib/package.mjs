@@ -54,7 +54,9 @@ async function bundle(platform) {
     bundle: true,
     format: "esm",
     target: "es2022",
-    minify: !isNode,
+    // Whitespace stays, and with it the comments that bundlers read.
+    minifySyntax: !isNode,
+    minifyIdentifiers: !isNode,
     legalComments: "inline",
     packages: isNode ? "external" : "bundle",
     loader: { ".py": "text" },

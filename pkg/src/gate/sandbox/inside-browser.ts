@@ -1,6 +1,6 @@
 /** The sandbox's worker. A page's Content-Security-Policy does not bind it, so it relies on none. */
 
-import { download } from "./download.js";
+import { download } from "../../platform/download.js";
 import type { FromSandbox } from "./protocol.js";
 import { type PyodideFiles, serveBatches } from "./runtime.js";
 
