@@ -43,7 +43,8 @@ impl Shrinker<'_> {
         let rounded = (0..16).filter_map(|digits| format!("{float:.digits$e}").parse().ok());
         let powers = [float.abs().log10().floor(), float.abs().log10().ceil()]
             .map(|power| format!("1e{power}").parse().unwrap_or(1.0f64).copysign(float));
-        let mut options = [0.0, 1.0, -1.0, 2.0, 0.5, 10.0, 100.0, 1000.0, float.trunc()].into_iter().chain(powers).chain(rounded);
+        let mut options =
+            [0.0, 1.0, -1.0, 2.0, 0.5, 10.0, 100.0, 1000.0, float.trunc()].into_iter().chain(powers).chain(rounded);
         options
             .find(|option| {
                 option.is_finite()
