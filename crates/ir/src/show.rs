@@ -12,10 +12,15 @@ fn float(value: f64) -> String {
     if !value.is_finite() {
         return value.to_string().to_lowercase();
     }
-    let scientific = format!("{value:e}");
-    let (digits, exponent) = scientific.split_once('e').unwrap_or((&scientific, "0"));
+    // Of two shortest forms that are equally near, CPython takes the even one, as a fixed precision does here.
+    let shortest = format!("{value:e}");
+    let places = shortest.find('e').zip(shortest.find('.')).map_or(0, |(end, point)| end - point - 1);
+    let even = Some(format!("{value:.places$e}")).filter(|text| text.parse() == Ok(value));
+    let scientific = even.as_ref().unwrap_or(&shortest);
+    let (digits, exponent) = scientific.split_once('e').unwrap_or((scientific, "0"));
     match exponent.parse::<i32>().unwrap_or(0) {
         -4..=15 if value.fract() == 0.0 => format!("{value:.1}"),
+        exponent @ -4..=15 if even.is_some() => format!("{value:.0$}", (places as i32 - exponent) as usize),
         -4..=15 => value.to_string(),
         exponent => format!("{digits}e{exponent:+03}"),
     }
