@@ -19,8 +19,6 @@ pub trait Solver {
     /// Runs SMT-LIB commands in the one context that lives across calls, and returns what they print.
     fn run(&self, commands: &str) -> Result<String, SolverError>;
 
-    fn is_loaded(&self) -> bool;
-
     /// The replies to `commands`. Z3 skips a command that it rejects and still answers, so any error voids them all.
     fn ask(&self, commands: &str) -> Result<String, SolverError> {
         let reply = self.run(commands)?;

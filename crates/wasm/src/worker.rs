@@ -11,7 +11,6 @@ const WORKER_HOST: &str = "
 export interface WorkerHost {
   /** Runs SMT-LIB commands. Gives nothing until the solver is loaded, and throws if it cannot be. */
   solve(commands: string): string | undefined;
-  hasSolver(): boolean;
   now(): number;
 }";
 
@@ -21,8 +20,7 @@ extern "C" {
     pub type WorkerHost;
     #[wasm_bindgen(method, catch)]
     fn solve(host: &WorkerHost, commands: &str) -> Result<Option<String>, JsValue>;
-    #[wasm_bindgen(method, js_name = hasSolver)]
-    fn has_solver(host: &WorkerHost) -> bool;
+
     #[wasm_bindgen(method)]
     fn now(host: &WorkerHost) -> f64;
 }
@@ -30,10 +28,6 @@ extern "C" {
 impl Solver for WorkerHost {
     fn run(&self, commands: &str) -> Result<String, SolverError> {
         self.solve(commands).map_err(|thrown| SolverError::Failed(message(&thrown)))?.ok_or(SolverError::NotLoaded)
-    }
-
-    fn is_loaded(&self) -> bool {
-        self.has_solver()
     }
 }
 

@@ -19,7 +19,7 @@ const host: WorkerHost = {
       throw solverFault;
     }
   },
-  hasSolver: () => solve !== undefined,
+
   now: () => performance.now(),
 };
 

@@ -95,7 +95,7 @@ struct Attempt {
 
 fn attempt(case: &Case, host: Host) -> Result<Attempt, SolverError> {
     // Loading the solver starts the job again, which is cheapest now.
-    if !host.solver.is_loaded() && matches!(host.solver.run(""), Err(SolverError::NotLoaded)) {
+    if matches!(host.solver.run(""), Err(SolverError::NotLoaded)) {
         return Err(SolverError::NotLoaded);
     }
     let exhausted = format!("no small edits make `{}` meet its contract", case.lowered.subject);

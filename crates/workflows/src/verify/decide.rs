@@ -106,18 +106,17 @@ impl<'a> Decider<'a> {
         }
         let plain = encode(self.task(), &Plan::default());
         let is_straight = plain.loops.is_empty() && plain.recursive.is_empty() && self.task().class.is_none();
-        // A solver that has yet to load costs more than many runs.
-        if !is_straight
-            || !plain.obligations.is_empty()
-                && (!self.host.solver.is_loaded()
-                    || plain.obligations.iter().any(|obligation| obligation.fails.has_quantifiers()))
-        {
+        if !is_straight || plain.obligations.iter().any(|obligation| obligation.fails.has_quantifiers()) {
             self.search(Effort::MEDIUM);
         }
         self.meet_preconditions(&plain)?;
         if is_straight {
-            self.prove(Plan::default(), &EFFORTS[..1])?;
+            let outcome = self.prove(Plan::default(), &EFFORTS[..1]);
+            // This comes before a solver is loaded, which costs more than many runs.
             self.search(Effort::MEDIUM);
+            if self.decision.is_none() {
+                outcome?;
+            }
             self.prove(Plan::default(), &EFFORTS[1..2])?;
             self.search(Effort::LONG);
             self.prove(Plan::default(), &EFFORTS[2..4])?;
