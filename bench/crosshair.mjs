@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { verify } from "proviso";
 import { peerPython } from "../scripts/lib/peers.mjs";
-import { CLAMP, TRAPS } from "../tests/support/cases.mjs";
+import { ROUND_UP, TRAPS } from "../tests/support/cases.mjs";
 import { median, sum, timed } from "./lib/measure.mjs";
 
 /** @typedef {{ answer: string, ms: number }[]} Answers */
@@ -11,7 +11,7 @@ import { median, sum, timed } from "./lib/measure.mjs";
 const ANSWERS = { verified: "proved", counterexample: "refuted" };
 
 export default async function () {
-  await verify(CLAMP.right, CLAMP.spec);
+  await verify(ROUND_UP.right, ROUND_UP.spec);
   /** @type {Answers} */
   const ours = [];
   for (const { code, spec } of TRAPS) {

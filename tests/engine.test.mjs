@@ -7,7 +7,7 @@ import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { verify } from "proviso";
 import { ROOT } from "../scripts/lib/run.mjs";
-import { CLAMP, FERMAT } from "./support/cases.mjs";
+import { CLAMP, FERMAT, ROUND_UP } from "./support/cases.mjs";
 import { scratch } from "./support/cli.mjs";
 import { inFreshProcess } from "./support/process.mjs";
 
@@ -69,7 +69,7 @@ test("Z3 is loaded for the first proof only, and an idle process exits", async (
       loads.push(`${status} ${isLoaded}`);
     }
     return loads;
-  }, CLAMP);
+  }, ROUND_UP);
   assert.deepEqual(loads, ["counterexample false", "parse_error false", "verified true", "verified false"]);
 });
 
@@ -86,7 +86,7 @@ test("importing needs no asset, and a worker that lost Z3 or its own file recove
   const folder = scratch(t, { "package.json": '{ "type": "module" }' });
   cpSync(join(ROOT, "pkg/dist/node"), join(folder, "node"), { recursive: true });
   const copy = await import(pathToFileURL(join(folder, "node/index.js")));
-  const check = (code) => copy.verify(code, CLAMP.spec, { timeoutMs });
+  const check = (code) => copy.verify(code, ROUND_UP.spec, { timeoutMs });
   cpSync(join(ROOT, "pkg/dist/assets"), join(folder, "assets"), { recursive: true });
 
   const without = async (file, work) => {
@@ -94,12 +94,14 @@ test("importing needs no asset, and a worker that lost Z3 or its own file recove
     await work();
     renameSync(join(folder, "hidden"), join(folder, file));
   };
-  await without("node/worker.js", async () => assert.deepEqual(reason(await check(CLAMP.right)), ["unknown", "crash"]));
+  await without("node/worker.js", async () =>
+    assert.deepEqual(reason(await check(ROUND_UP.right)), ["unknown", "crash"]),
+  );
   await without("assets/z3.wasm", async () => {
-    assert.equal((await check(CLAMP.wrong)).status, "counterexample");
-    const result = await check(CLAMP.right);
+    assert.equal((await check(ROUND_UP.wrong)).status, "counterexample");
+    const result = await check(ROUND_UP.right);
     assert.equal(result.status, "unknown");
     assert.match(JSON.stringify(result.diagnostics), /Z3 could not be loaded/);
   });
-  assert.equal((await check(CLAMP.right)).status, "verified");
+  assert.equal((await check(ROUND_UP.right)).status, "verified");
 });

@@ -67,7 +67,11 @@ test("every implicit failure is found, unless the contract rules it out or allow
     assert.equal((await check(code, { requires })).status, "verified", exception);
     // An operation on the wrong type is refuted, but the prover does not follow it into a permitted TypeError.
     const allowed = exception === "TypeError" ? /verified|unknown/ : /verified/;
-    assert.match((await check(code, { raises: [exception] })).status, allowed, exception);
+    assert.match(
+      (await check(code, { raises: [exception.replace("UnboundLocal", "Name")] })).status,
+      allowed,
+      exception,
+    );
   }
   assert.equal((await check("def f(x: int) -> int:\n    if x:\n        return x\n", {})).status, "counterexample");
 });

@@ -21,6 +21,13 @@ export const CLAMP = {
   spec: { requires: "lo <= hi", ensures: { in_range: "lo <= result <= hi" } },
 };
 
+/** Its proof takes arithmetic that only Z3 does. */
+export const ROUND_UP = {
+  right: "def round_up(n: int) -> int:\n    return (n + 7) // 8 * 8\n",
+  wrong: "def round_up(n: int) -> int:\n    return n // 8 * 8\n",
+  spec: { ensures: "n <= result < n + 8" },
+};
+
 /** True (Euler proved it), and beyond any solver: the check runs until it is stopped or gives up. */
 export const FERMAT = {
   code: "def gap(a: int, b: int, c: int) -> int:\n    return a * a * a + b * b * b - c * c * c\n",

@@ -247,7 +247,7 @@ impl Cycle for Encoder<'_> {
         let instance = executor.state.locals[0].clone();
         let kept = |property: &&Property| property.survives_exceptions && !property.clause.reads(Input::Old(0));
         for property in self.task.entries.get(1).iter().flat_map(|entry| &entry.ensures).filter(kept) {
-            let holds = executor.judge(&property.clause, &|_| instance.clone()).holds();
+            let holds = executor.judge(&property.clause, &|_| instance.clone()).may_hold();
             executor.assume(holds);
         }
         let (head, choice) = (executor.state.clone(), Term::var(Sort::Int));

@@ -139,9 +139,23 @@ impl Ground {
         self.witnesses[self.witnesses.len() - 1]
     }
 
+    /// A lemma that does not depend on the quantifier's variable need not wait for an instance.
+    fn add_closed_lemmas(&mut self, term: Term, local: Term, seen: &mut FxHashSet<Term>) {
+        let node = term.node();
+        if !seen.insert(term) || !term.mentions(local) || matches!(node.op, Op::Forall(_)) {
+            return;
+        }
+        if node.op == Op::Lemma && !node.args[1].mentions(local) {
+            self.add(node.args[1]);
+        }
+        let parts = if node.op == Op::Lemma { &node.args[..1] } else { &node.args[..] };
+        parts.iter().for_each(|part| self.add_closed_lemmas(*part, local, seen));
+    }
+
     fn register(&mut self, term: Term) {
         self.is_partial = true;
         let (low, high, body, local) = term.open();
+        self.add_closed_lemmas(body, local, &mut FxHashSet::default());
         let mut rest = Vec::new();
         for conjunct in body.conjuncts() {
             match (!low.is_true()).then(|| chain(conjunct, local, low, high)).flatten() {

@@ -15,6 +15,12 @@ pub(crate) struct Meaning {
 }
 
 impl Meaning {
+    /// What may be assumed of a clause that is known to be true. One that was modelled where it was checked, say on an
+    /// empty list, may not be here.
+    pub fn may_hold(&self) -> Term {
+        self.holds() | smt::any(self.gaps.iter().map(|gap| gap.state.path))
+    }
+
     /// True when the clause gives a true value; false when it gives another, raises or is not modelled.
     pub fn holds(&self) -> Term {
         if let Sym::Bool(truth) = self.value { self.completes & truth } else { Term::bool(false) }
@@ -54,9 +60,9 @@ impl Executor<'_> {
         self.evaluate(clause, input, &[], |this, expr| Sym::Bool(this.test(expr)))
     }
 
-    /// A clause of the plan. It means the same wherever it is used, since no loop is cut under a placeholder.
-    pub(super) fn holds(&mut self, clause: &Clause, input: &dyn Fn(Input) -> Sym) -> Term {
-        self.evaluate(clause, input, &[Term::int(0)], |this, expr| Sym::Bool(this.test(expr))).holds()
+    /// A clause of the plan. No loop is cut in it, since a placeholder is in scope.
+    pub(super) fn claim(&mut self, clause: &Clause, input: &dyn Fn(Input) -> Sym) -> Meaning {
+        self.evaluate(clause, input, &[Term::int(0)], |this, expr| Sym::Bool(this.test(expr)))
     }
 
     /// A measure's parts, and when it has them.

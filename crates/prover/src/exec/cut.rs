@@ -141,8 +141,27 @@ pub(crate) trait Cycle {
 }
 
 impl Executor<'_> {
-    /// The state at the head of the cycle, after any number of trips.
-    fn find_head(&mut self, cycle: &mut dyn Cycle, done: Term) -> Option<State> {
+    /// `head`, widened to cover `back`. Nothing if `entry` had to change instead.
+    fn advance(&self, entry: &mut State, head: &State, mut back: State) -> Option<State> {
+        let (fresh, mut next) = (self.fresh(), head.clone());
+        if back.is_dead() {
+            return Some(next);
+        }
+        align(entry, head, &mut back, self.frames.len() > 1).then_some(())?;
+        for slot in 0..head.locals.len() {
+            next.set(slot, widen(&fresh, &entry.locals[slot], &head.locals[slot], &back.locals[slot]));
+        }
+        for (id, cell) in head.heap.iter() {
+            let after = &back.heap[id];
+            let value = widen(&fresh, &entry.heap[id].value, &cell.value, &after.value);
+            *next.cell(*id) =
+                Cell { value, is_frozen: cell.is_frozen || after.is_frozen, names: cell.names.max(after.names) };
+        }
+        Some(next)
+    }
+
+    /// The state that the cycle starts from, and the one at its head after any number of trips.
+    fn find_head(&mut self, cycle: &mut dyn Cycle, done: Term) -> Option<(State, State)> {
         let mut entry = self.state.clone();
         let mut head = entry.clone();
         for _ in 0..PASS_LIMIT {
@@ -155,28 +174,11 @@ impl Executor<'_> {
             self.exits.truncate(saved.0);
             self.obligations.truncate(saved.1);
             (self.facts, self.is_trial) = (saved.2, saved.3);
-            let mut back = std::mem::replace(&mut self.state, entry.clone());
-            if back.is_dead() {
-                return Some(head);
+            let back = std::mem::replace(&mut self.state, entry.clone());
+            match self.advance(&mut entry, &head, back) {
+                Some(next) if next == head => return Some((entry, head)),
+                next => head = next.unwrap_or_else(|| entry.clone()),
             }
-            if !align(&mut entry, &head, &mut back, self.frames.len() > 1) {
-                head = entry.clone();
-                continue;
-            }
-            let (fresh, mut next) = (self.fresh(), head.clone());
-            for slot in 0..head.locals.len() {
-                next.set(slot, widen(&fresh, &entry.locals[slot], &head.locals[slot], &back.locals[slot]));
-            }
-            for (id, cell) in head.heap.iter() {
-                let after = &back.heap[id];
-                let value = widen(&fresh, &entry.heap[id].value, &cell.value, &after.value);
-                *next.cell(*id) =
-                    Cell { value, is_frozen: cell.is_frozen || after.is_frozen, names: cell.names.max(after.names) };
-            }
-            if next == head {
-                return Some(head);
-            }
-            head = next;
         }
         self.stuck_on("a loop whose values keep changing shape")
     }
@@ -189,7 +191,7 @@ impl Executor<'_> {
             self.stuck("a loop inside a quantifier or a recursive function");
             return;
         }
-        let Some(head) = self.find_head(cycle, done) else { return };
+        let Some((mut start, head)) = self.find_head(cycle, done) else { return };
         let plan = self.plan.sites.get(&site).filter(|_| !self.is_trial);
         let (settled, measures) = plan.map_or((0, &[][..]), |plan| (plan.invariants.len(), &plan.measures[..]));
         let invariants: Vec<&ir::Clause> =
@@ -213,7 +215,7 @@ impl Executor<'_> {
         };
         let check = |this: &mut Self, is_initial: bool| {
             for (index, invariant) in invariants.iter().enumerate() {
-                let holds = this.holds(invariant, &reader(&this.state));
+                let holds = this.claim(invariant, &reader(&this.state)).holds();
                 this.require(holds, Goal::Invariant { index, is_initial }, site);
                 // Where an earlier invariant fails, so does the proof, whatever becomes of the later ones.
                 if index < settled {
@@ -225,7 +227,7 @@ impl Executor<'_> {
         cycle.arrive(self, &entry, 0.into());
         check(self, true);
 
-        self.state = head;
+        self.state = head.clone();
         cycle.arrive(self, &entry, done);
         cycle.limit(self, done);
         let now = reader(&self.state);
@@ -235,12 +237,17 @@ impl Executor<'_> {
             } else {
                 Term::bool(true)
             };
-            let holds = self.holds(invariant, &now);
+            let holds = self.claim(invariant, &now).may_hold();
             self.assume(switch.implies(holds));
         }
         let before: Vec<_> = measures.iter().map(|measure| self.measure(measure, &now)).collect();
         cycle.run(self, done);
         if self.state.is_dead() {
+            return;
+        }
+        // With the invariants known, this trip may have gone where the trials were stuck, and changed more.
+        if self.advance(&mut start, &head, self.state.clone()).as_ref() != Some(&head) {
+            self.stuck("a loop whose values keep changing shape");
             return;
         }
         cycle.arrive(self, &entry, done + 1);

@@ -163,9 +163,9 @@ impl Executor<'_> {
             Input::Now(slot) | Input::Old(slot) | Input::Entry(slot) => summary.params[slot].clone(),
         };
         let (measure, is_defined) = self.measure(&induction.measure, &input);
-        let domain =
-            all(induction.domain.iter().map(|clause| self.holds(clause, &input)).collect::<Vec<_>>()) & is_defined;
-        let facts: Vec<Term> = induction.facts.iter().map(|clause| self.holds(clause, &input)).collect();
+        let domain = all(induction.domain.iter().map(|clause| self.claim(clause, &input).holds()).collect::<Vec<_>>())
+            & is_defined;
+        let facts: Vec<Term> = induction.facts.iter().map(|clause| self.claim(clause, &input).holds()).collect();
         let (formals, returns) = (summary.returns.formals(), summary.returns);
         let at = |term: Term, args: &[Term]| {
             term.replace_all(&formals.iter().copied().zip(args.iter().copied()).collect::<Vec<_>>())
