@@ -2,9 +2,10 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { getProblem, verify } from "proviso";
+import { getProblem } from "proviso";
 import { peerPython } from "../scripts/lib/peers.mjs";
 import { ROOT } from "../scripts/lib/run.mjs";
+import { ROUND_UP } from "../tests/support/cases.mjs";
 import { CLI } from "../tests/support/cli.mjs";
 import { processMs } from "./lib/measure.mjs";
 import { VERITY, verityCases } from "./peers/verity.mjs";
@@ -30,23 +31,11 @@ async function verdict(name, { id, code, spec, holds }, folder) {
   };
 }
 
-/**
- * The first program that loads Z3. Some proofs need no solver, and they start as quickly as a counterexample.
- * @param {ReturnType<typeof verityCases>} programs
- */
-async function firstToNeedZ3(programs) {
-  let isLoaded = false;
-  for (const program of programs) {
-    await verify(program.code, program.spec, { onSolverProgress: () => (isLoaded = true) });
-    if (isLoaded) return program;
-  }
-  throw new Error("no program needs Z3");
-}
-
 export default async function () {
   const programs = verityCases();
   const [buggy] = programs.filter(({ holds }) => !holds);
-  const right = await firstToNeedZ3(programs.filter(({ holds }) => holds));
+  const [right] = programs.filter(({ holds }) => holds);
+  const hard = { input: ROUND_UP.right };
   const mend = { input: getProblem("RL-001").buggy };
   const folder = mkdtempSync(join(tmpdir(), "proviso-"));
   try {
@@ -55,7 +44,12 @@ export default async function () {
       { name: "importing the package", value: await processMs([node, "-e", 'import("proviso")']), unit: "ms" },
       { name: "--help", value: await processMs([node, CLI, "--help"]), unit: "ms" },
       await verdict("a counterexample", buggy, folder),
-      await verdict("a proof that needs Z3", right, folder),
+      await verdict("a proof", right, folder),
+      {
+        name: "a proof that needs Z3",
+        value: await processMs([node, CLI, "verify", "--ensures", ROUND_UP.spec.ensures], hard),
+        unit: "ms",
+      },
       { name: "a repair", value: await processMs([node, CLI, "repair", "--spec", "RL-001"], mend), unit: "ms" },
       {
         name: "a policy verdict",

@@ -278,6 +278,7 @@ impl Executor<'_> {
             Some(match &container[0] {
                 Sym::Tuple(items) => any(items.iter().map(|own| this.equal(own, item, true)).collect::<Vec<_>>()),
                 Sym::List(items) | Sym::TupleOf(items) if *items.item == Sym::Never => Term::bool(false),
+                Sym::List(Seq { sorted_from: Some(from), .. }) => this.contains(&Sym::List(from.0.clone()), item),
                 Sym::List(items) | Sym::TupleOf(items) => smt::exists(
                     0.into(),
                     items.len,
