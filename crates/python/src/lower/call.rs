@@ -238,7 +238,15 @@ impl Lowerer<'_> {
             if copy { self.make(ExprKind::Builtin(Builtin::List, vec![items.clone()]), expr) } else { items.clone() };
         *items = self.make(ExprKind::Bind(slot, listed), expr);
         self.each(Collect::List, Iter::Over(self.make(ExprKind::Local(slot), expr)), expr, |this, item| {
-            Ok((this.apply(key, item)?, None))
+            let applied = this.apply(key, item)?;
+            if this.may_change_outside(&applied, slot) {
+                return this.refuse(
+                    "a key that may change other objects",
+                    key,
+                    "compute the keys first, in a list or a dict",
+                );
+            }
+            Ok((applied, None))
         })
     }
 

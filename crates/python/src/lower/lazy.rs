@@ -4,7 +4,9 @@ use super::Lowerer;
 use crate::error::Result;
 use crate::names::Binding;
 use crate::syntax::Mentions;
-use ir::{Args, Block, CmpOp, Collect, Comprehension, ExprKind, Head, Loop, Method, StmtKind, Target, Try, Value};
+use ir::{
+    Args, Block, CmpOp, Collect, Comprehension, ExprKind, Head, Loop, Method, Node, StmtKind, Target, Try, Value,
+};
 use ruff_python_ast::{Expr, ExprAttribute, ExprCall};
 
 fn method_call(expr: &Expr) -> Option<(&ExprCall, &ExprAttribute)> {
@@ -41,6 +43,30 @@ impl Lowerer<'_> {
             own.is_some_and(|own| own.includes(name)) || matches!(self.binding(name), Some(Binding::Library(_)))
         };
         !Mentions::of(key).read.iter().all(|name| is_closed(&name.id))
+    }
+
+    /// Whether a key can reach an object other than its item, and change it. The slots after `items` are its own.
+    pub(super) fn may_change_outside(&self, key: &ir::Expr, items: ir::Slot) -> bool {
+        let reaches = |node| {
+            let is_outside = |part: Node| {
+                part.reads().is_some_and(|slot| slot < items)
+                    || matches!(part, Node::Expr(own) if matches!(*own.kind, ExprKind::Global(_)))
+            };
+            Node::collect(node, |part| is_outside(part).then_some(())).pop()
+        };
+        let changes = |node| match node {
+            Node::Expr(expr) => match &*expr.kind {
+                ExprKind::Call(..) | ExprKind::New(..) => reaches(node),
+                ExprKind::Method(_, name, method, _)
+                    if method.is_some_and(Method::mutates) || self.is_class_method(name) =>
+                {
+                    reaches(node)
+                }
+                _ => None,
+            },
+            _ => None,
+        };
+        !Node::Expr(key).collect(changes).is_empty()
     }
 
     /// `items.sort(key=…)` with such a key. CPython empties the list while it makes the keys.
