@@ -12,7 +12,7 @@ use ir::{Input, Task};
 use serde::{Deserialize, Serialize};
 
 /// A gate judges many programs and has more tests to come, so it spends this share of what `verify` would.
-const PROOF_SHARE: f64 = 0.3;
+const PROOF_SHARE: f64 = 0.2;
 
 #[derive(Serialize, Deserialize)]
 pub struct Checked {
