@@ -332,8 +332,8 @@ impl Sym {
                 Sym::union([(condition, a.clone()), (!condition, b.clone())])
             }
             (Sym::Bool(a), Sym::Bool(b)) => Sym::Bool(condition.ite(*a, *b)),
-            // `x + 1` or `x` is `x` plus a step, whose bounds are plain to see.
-            (Sym::Int(a), Sym::Int(b)) if !a.is_constant() && (*a - *b).is_constant() => {
+            // `x + 1` or `x` is `x` plus a step, whose bounds are plain to see, unless `x` decides.
+            (Sym::Int(a), Sym::Int(b)) if !a.is_constant() && (*a - *b).is_constant() && !condition.bounds(*b) => {
                 Sym::Int(b.sealed_if_long() + condition.ite(*a - *b, 0.into()))
             }
             (Sym::Int(a), Sym::Int(b)) => Sym::Int(condition.ite(*a, *b)),

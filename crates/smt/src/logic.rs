@@ -232,6 +232,12 @@ impl Term {
             .all(|part| part.follows_from(facts) || links > 0 && excess(part).is_some_and(through))
     }
 
+    /// Whether this is a bound on `value` itself.
+    pub fn bounds(self, value: Term) -> bool {
+        let node = self.negated().unwrap_or(self).node();
+        node.op == Op::Le && node.args[0] == value
+    }
+
     /// Whether this `Forall` ranges over `value`.
     pub(crate) fn covers(self, value: Term) -> Term {
         let node = self.node();

@@ -95,7 +95,14 @@ impl Range {
             Op::App(func) => func.range(),
             Op::Lemma | Op::ToReal | Op::FRound => arg(0),
             Op::FValue if arg(0).is_bounded() && !arg(0).nan => arg(0),
-            Op::Ite => arg(1).join(arg(2)),
+            Op::Ite => {
+                // A branch that is the tested integer itself has the bound that led to it.
+                let branch = |value: Term, test: Term| {
+                    if sort == Sort::Int && args[0].node().op == Op::Le { test.range_of(value) } else { value.range() }
+                };
+                let ranges = [branch(args[1], args[0]), branch(args[2], !args[0])];
+                ranges[0].join(ranges[1])
+            }
             Op::Add => fold(Range::add),
             Op::Mul if args.len() == 2 && args[0] == args[1] => {
                 arg(0).abs().corners(arg(0).abs(), |a, b| a * b).outward(sort)
