@@ -72,6 +72,6 @@ test("a loop that may not end is never verified", async () => {
 test("200 tests that each depend on the last are proved, and their twin refuted", async () => {
   const steps = Array.from({ length: 200 }, (_, index) => `    if x < ${index + 1}:\n        x += 1\n`).join("");
   const code = `def f(x: int) -> int:\n${steps}    return x\n`;
-  const check = (least) => verify(code, { requires: "x >= 0", ensures: `result >= ${least}` }, PATIENT);
+  const check = (least) => verify(code, { requires: "x >= 0", ensures: `result >= x and result >= ${least}` }, PATIENT);
   assert.deepEqual([(await check(200)).status, (await check(201)).status], ["verified", "counterexample"]);
 });

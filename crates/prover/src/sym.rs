@@ -332,9 +332,9 @@ impl Sym {
                 Sym::union([(condition, a.clone()), (!condition, b.clone())])
             }
             (Sym::Bool(a), Sym::Bool(b)) => Sym::Bool(condition.ite(*a, *b)),
-            // `x + 1` or `x` is `x` plus a step, whose bounds are plain to see, unless `x` decides.
-            (Sym::Int(a), Sym::Int(b)) if !a.is_constant() && (*a - *b).is_constant() && !condition.bounds(*b) => {
-                Sym::Int(b.sealed_if_long() + condition.ite(*a - *b, 0.into()))
+            // `x + 1` or `x` is `x` plus a step, whose bounds are plain to see.
+            (Sym::Int(a), Sym::Int(b)) if !a.is_constant() && (*a - *b).is_constant() => {
+                Sym::Int(condition.ite_as_step(*a, *b))
             }
             (Sym::Int(a), Sym::Int(b)) => Sym::Int(condition.ite(*a, *b)),
             (Sym::Float(a), Sym::Float(b)) => Sym::Float(condition.ite(*a, *b)),

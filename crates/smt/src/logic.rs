@@ -232,10 +232,10 @@ impl Term {
             .all(|part| part.follows_from(facts) || links > 0 && excess(part).is_some_and(through))
     }
 
-    /// Whether this is a bound on `value` itself.
-    pub fn bounds(self, value: Term) -> bool {
-        let node = self.negated().unwrap_or(self).node();
-        node.op == Op::Le && node.args[0] == value
+    /// Like [`Term::ite`] for integers a constant apart, as `otherwise` plus a step, so that sums of them cancel.
+    pub fn ite_as_step(self, then: Term, otherwise: Term) -> Term {
+        let stepped = otherwise.sealed_if_long() + self.ite(then - otherwise, 0.into());
+        stepped.known_in(self.ite(then, otherwise).range())
     }
 
     /// Whether this `Forall` ranges over `value`.

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-const SUM_LIMIT: usize = 16;
+const SUM_LIMIT: usize = 256;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Sort {
@@ -197,7 +197,7 @@ impl Term {
     }
 
     /// The same value as one piece, so that a sum built on it does not copy its terms.
-    pub fn sealed_if_long(self) -> Term {
+    pub(crate) fn sealed_if_long(self) -> Term {
         let node = self.node();
         if node.op == Op::Add && node.args.len() > SUM_LIMIT {
             Term::make(Op::Lemma, &[self, Term::bool(true)], node.sort)
